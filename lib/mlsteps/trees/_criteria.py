@@ -5,6 +5,7 @@ A criterion is all that differs between a classification tree and a regression t
 
 import math
 from abc import ABC, abstractmethod
+from operator import mul
 from typing import cast
 
 import numpy as np
@@ -92,10 +93,9 @@ class ClassCriterion(Criterion):
     def leaf(self, y: Labels, weights: Floats) -> Node:
         counts = cast(Floats, np.bincount(y, weights, len(self.classes)))
         # Python's own arithmetic is quicker than NumPy's on a handful of numbers.
-        present = list(filter(None, counts.tolist()))
-        weight = math.fsum(present)
-        impurity = self.impurity([c / weight for c in present]) if present[1:] else 0.0
-        return Node(weight, counts, counts / weight, impurity)
+        weight = math.fsum(counts.tolist())
+        shares = counts / weight
+        return Node(weight, counts, shares, self.impurity(shares.tolist()))
 
     def errors(self, y: Labels, node: Node) -> Floats:
         return np.not_equal(y, node.value.argmax()).astype(np.float64)
@@ -112,13 +112,15 @@ class ClassCriterion(Criterion):
 class Gini(ClassCriterion):
     @staticmethod
     def impurity(shares: list[float]) -> float:
-        return 1 - sum([p * p for p in shares])
+        return 1 - sum(map(mul, shares, shares))
 
     def statistics(self, y: Labels, node: Node) -> tuple[Floats, float]:
+        # With two classes one indicator will do: Gini is twice the variance of either.
+        if len(self.classes) == 2:
+            return y[None], 2.0
         (present,) = node.counts.nonzero()
         if len(present) > 2:
             return super().statistics(y, node)
-        # With two classes one indicator will do: Gini is twice the variance of either.
         return (y == present[0])[None].astype(np.int64), 2.0
 
     def total_impurity(self, sums: Floats, n: Floats) -> Floats:

@@ -79,12 +79,13 @@ class Grower:
         frontier: list[tuple[int, int, Split, Sample, int]] = []  # a priority queue
         leaves: LeafRows = {}
         least_decrease = self.min_impurity_decrease - TIE * root.impurity
+        fewest = max(self.min_samples_split, 2 * self.splitter.min_samples_leaf) - SLACK
 
         def add_leaf(leaf: Node, sample: Sample, depth: int) -> None:
             index = len(tree.nodes)
             tree.nodes.append(leaf)
             leaves[index] = sample.rows, sample.shares  # fractional weights
-            if leaf.impurity <= 0 or depth == self.max_depth or self.too_small(sample):
+            if leaf.impurity <= 0 or depth == self.max_depth or sample.size() < fewest:
                 return  # It is pure, or may not grow, and so it stays a leaf.
             if split := self.splitter.best_split(sample, leaf):
                 impurity_decrease = split.gain * (leaf.weight / root.weight)
@@ -116,7 +117,3 @@ class Grower:
         """The finished tree, and where its training rows ended up."""
         (last,) = deque(self.steps(sample), maxlen=1)
         return last._growing, last._leaf_rows
-
-    def too_small(self, sample: Sample) -> bool:
-        needed = max(self.min_samples_split, 2 * self.splitter.min_samples_leaf)
-        return sample.size() < needed - SLACK

@@ -8,7 +8,7 @@ from scipy.sparse import csc_array
 
 from mlsteps.arrays import Floats, Integers
 from mlsteps.trees._node import Node, Split
-from mlsteps.trees._sample import SLACK, Sample, Statistics, Sweep, leave_enough
+from mlsteps.trees._sample import SLACK, Sample, Statistics, Sweep, leave_too_few
 
 
 def presorted_or_binned(sample: Sample, max_bins: int | None) -> Sample:
@@ -61,8 +61,8 @@ class BinnedSample(Sample):
             self._histograms = parent - sum(other.histograms() for other in siblings)
         elif self._histograms is None:
             _, sums, weights, _, _ = super().statistics(cast(Node, self.root))
-            amounts = [*sums, weights] + ([] if self.unweighted else [self.shares])
-            self._histograms = self.bins.add_up(self.rows, amounts)
+            amounts = [*sums] if self.unweighted else [*sums, weights, self.shares]
+            self._histograms = self.bins.add_up(self.rows, amounts, self.unweighted)
         return self._histograms
 
     def n_cuts(self) -> int:
@@ -71,13 +71,16 @@ class BinnedSample(Sample):
     def sweep(self, stats: Statistics, features: Integers, min_leaf: float) -> Sweep:
         histograms, k = self.histograms().take(features, axis=1), len(stats.sums)
         left = histograms[k:].cumsum(axis=-1)
-        # A cut follows a bin that has rows, and the next such bin lies beyond it.
-        filled = histograms[-1] > SLACK
-        lowest = np.where(filled, self.bins.lowest[features], np.inf)
-        high = np.minimum.accumulate(lowest[:, ::-1], axis=1)[:, -2::-1]
-        allowed = filled & leave_enough(left[-1], min_leaf)
-        low = self.bins.highest[features]
-        return Sweep(features, allowed, low, high, histograms[:k], left[0])
+        empty = histograms[-1] <= SLACK
+
+        def gap(j: int, cut: int) -> tuple[float, float]:
+            """A cut follows a bin that has rows, and comes before the next such bin."""
+            column, after = features.item(j), int(empty[j, cut + 1 :].argmin())
+            low = self.bins.highest.item(column, cut)
+            return low, self.bins.lowest.item(column, cut + 1 + after)
+
+        barred = empty | leave_too_few(left[-1], min_leaf)
+        return Sweep(features, barred, gap, histograms[:k], left[0])
 
 
 class Bins:
@@ -100,14 +103,17 @@ class Bins:
             numbers[j] = j * (self.n_bins + 1) + found
         self._numbers = np.ascontiguousarray(numbers.T)
         self._everyone = self._membership(self._numbers)
+        self._counts = self._everyone.sum(axis=1)  # The same at every tree's root.
 
-    def add_up(self, rows: Integers, amounts: list[Floats]) -> Floats:
-        """Add up k amounts for each of some rows, in order, into (k, columns, bins)."""
-        members = self._everyone
-        if len(rows) < len(self._numbers):
+    def add_up(self, rows: Integers, amounts: list[Floats], count: bool) -> Floats:
+        """Each amount's sum in every bin, and last, if asked, the ``count`` of rows."""
+        members, whole = self._everyone, len(rows) == len(self._numbers)
+        if not whole:
             members = self._membership(self._numbers.take(rows, axis=0))
-        totals = np.array([members @ row for row in amounts])
-        return totals.reshape(len(amounts), len(self.lowest), -1)[..., :-1]
+        totals = [members @ row for row in amounts]
+        if count:
+            totals.append(self._counts if whole else members @ np.ones(len(rows)))
+        return np.reshape(totals, (len(totals), len(self.lowest), -1))[..., :-1]
 
     def _membership(self, numbers: NDArray[np.int32]) -> csc_array:
         """A sparse (all bins, rows) matrix, with a 1 where a row falls in a bin."""

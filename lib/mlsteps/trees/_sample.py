@@ -2,6 +2,7 @@
 
 import copy
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -40,14 +41,13 @@ class Statistics(NamedTuple):
 class Sweep(NamedTuple):
     """Every place to cut some columns. Each array ends in the axes (features, cuts).
 
-    A cut falls between the values ``low`` and ``high``. It has the rows' ``sums`` since
-    the cut before, and the total ``weight`` on its left. The last has all known values.
+    A cut falls in the ``gap`` between two values. It has the rows' ``sums`` since the
+    cut before, and the total ``weight`` on its left. The last has all known values.
     """
 
     features: Integers
-    allowed: Mask
-    low: Floats
-    high: Floats
+    barred: Mask
+    gap: Callable[[int, int], tuple[float, float]]
     sums: Floats
     weight: Floats
 
@@ -203,10 +203,12 @@ class Sample:
         sums, unit = self.criterion.statistics(self.y, node)
         if self.unweighted:
             return Statistics(self.criterion, sums, self.weights, node.weight, unit)
-        # Gains ignore the scale of the weights, but their squares could overflow. A
-        # power of two divides them without rounding.
-        scale = math.ldexp(0.5, math.frexp(node.weight)[1])
-        weights, total = self.weights / scale, node.weight / scale
+        weights, total = self.weights, node.weight
+        if not 1 <= total < 1e100:
+            # Gains ignore the scale of the weights, but their squares could overflow or
+            # vanish. A power of two divides them without rounding.
+            scale = math.ldexp(0.5, math.frexp(total)[1])
+            weights, total = weights / scale, total / scale
         return Statistics(self.criterion, sums * weights, weights, total, unit)
 
     def n_cuts(self) -> int:
@@ -228,23 +230,26 @@ class Sample:
                 ordered *= ~np.isnan(x)
             return ordered
 
+        def gap(j: int, cut: int) -> tuple[float, float]:
+            return x.item(j, cut), x.item(j, cut + 1)
+
         # A cut needs a greater value after it. Flat arrays compare fastest.
-        allowed, flat = np.empty(x.shape, dtype=bool), x.ravel()
-        np.less(flat[:-1], flat[1:], out=allowed.ravel()[:-1])
-        allowed[:, -1] = False
+        barred, flat = np.empty(x.shape, dtype=bool), x.ravel()
+        np.equal(flat[:-1], flat[1:], out=barred.ravel()[:-1])
+        barred[:, -1] = True
         if self.unweighted:
             weight = np.arange(1.0, len(self.rows) + 1)[None]
         else:
-            weight = in_order(stats.weights).cumsum(axis=-1)
+            weight = np.add.accumulate(in_order(stats.weights), axis=-1)
         if min_leaf > 1 or self.has_missing:
             size = weight if self.unweighted else in_order(self.shares).cumsum(axis=-1)
-            allowed &= leave_enough(size, min_leaf)
-        return Sweep(features, allowed, x, x[:, 1:], in_order(stats.sums), weight)
+            barred |= leave_too_few(size, min_leaf)
+        return Sweep(features, barred, gap, in_order(stats.sums), weight)
 
 
-def leave_enough(n_left: Floats, min_leaf: float) -> Mask:
-    """Which cuts leave ``min_leaf`` rows on each side, given running counts of rows."""
-    return np.minimum(n_left, n_left[:, -1:] - n_left) >= min_leaf - SLACK
+def leave_too_few(n_left: Floats, min_leaf: float) -> Mask:
+    """Which cuts leave under ``min_leaf`` rows on a side, given running counts."""
+    return np.minimum(n_left, n_left[:, -1:] - n_left) < min_leaf - SLACK
 
 
 def _sort(values: Floats) -> tuple[Integers, Floats]:

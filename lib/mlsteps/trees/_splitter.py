@@ -7,7 +7,7 @@ allowed has a gain of minus infinity.
 
 import copy
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cache
 from numbers import Integral
 from typing import Self, TypeAlias, cast
@@ -37,10 +37,8 @@ def threshold_splits(sweep: Sweep, stats: Statistics, choose: Chooser) -> list[S
     # The sweep lists each row's statistics (see _criteria) in the order of a column.
     # Their running totals describe the left branch of every cut. They end with the
     # totals of the whole node D, and the right branch has the rest.
-    left = np.add.accumulate(sweep.sums, axis=-1, out=sweep.sums).astype(
-        float, copy=False
-    )
-    n_left = sweep.weight
+    running = np.add.accumulate(sweep.sums, axis=-1, out=sweep.sums)
+    left, n_left = running.astype(float, copy=False), sweep.weight
     right, n_right = left[..., -1:] - left, n_left[..., -1:] - n_left
 
     # Gain = I(D) − |L|/|D| I(L) − |R|/|D| I(R), where total_impurity is |D| I(D),
@@ -50,18 +48,16 @@ def threshold_splits(sweep: Sweep, stats: Statistics, choose: Chooser) -> list[S
     impurity_right = stats.criterion.total_impurity(right, n_right)
     impurity_before = impurity_left[..., -1:]
     gains = (impurity_before - impurity_left - impurity_right) / stats.total
-    gains[~sweep.allowed] = -np.inf  # as between two equal values
+    np.putmask(gains, sweep.barred, -np.inf)  # as between two equal values
 
     splits = []
-    for place in choose(gains):
-        low, high = sweep.low.item(place), sweep.high.item(place)
+    for j, cut in choose(gains):
+        low, high = sweep.gap(j, cut)
         threshold = low / 2 + high / 2  # Halving first cannot overflow.
         if not low <= threshold < high:  # Adjacent floats have nothing between them.
             threshold = low
-        gain = max(0.0, gains.item(place)) * stats.unit  # Undo the criterion's scaling.
-        splits.append(
-            Split(sweep.features.item(place[0]), gain, threshold, (low, high))
-        )
+        gain = max(0.0, gains.item(j, cut)) * stats.unit  # Undo the scaling of y.
+        splits.append(Split(sweep.features.item(j), gain, threshold, (low, high)))
     return splits
 
 
@@ -125,7 +121,13 @@ class Splitter:
         stats = sample.statistics(node)
         if self.presorts:
             sample.presort()
-        for features in self.draw_features():
+        candidates = self.features.copy()
+        if self.rng is not None:
+            self.rng.shuffle(candidates)
+        # Further columns are drawn only if none of those before them can split.
+        for start in range(0, len(candidates), self.n_drawn):
+            features = candidates[start : start + self.n_drawn]
+            features.sort()
             if self.c45_rules:
                 split = self.best_by_c45_rules(sample, stats, features)
             elif self.gain_ratio:
@@ -133,24 +135,13 @@ class Splitter:
                 split = best_by_gain_ratio(sample, splits)
             else:
                 splits = self.splits(sample, stats, features, best)
-                split = _highest(splits, [s.gain / stats.unit for s in splits])
+                split = _highest(splits, lambda s: s.gain / stats.unit)
             if split:
                 return split
         return None
 
     def all_splits(self, sample: Sample, node: Node) -> list[Split]:
         return self.splits(sample, sample.statistics(node), self.features, every)
-
-    def draw_features(self) -> Iterator[Integers]:
-        """The columns to search, and further ones in case those cannot split."""
-        if self.rng is None:
-            yield self.features
-            return
-        self.rng.shuffle(shuffled := self.features.copy())
-        for start in range(0, len(shuffled), self.n_drawn):
-            drawn = shuffled[start : start + self.n_drawn]
-            drawn.sort()
-            yield drawn
 
     def splits(
         self, sample: Sample, stats: Statistics, features: Integers, choose: Chooser
@@ -215,12 +206,10 @@ class Splitter:
         self, sample: Sample, stats: Statistics, features: Integers
     ) -> Split | None:
         """The gain ratio as C4.5 Release 8, and Weka's J48, apply it."""
-        offers: list[tuple[Split, float]] = []  # Each with the gain credited to it.
+        offers: dict[Split, float] = {}  # Each with the gain credited to it.
         for j in features.tolist():
             if self.grouped[j]:
-                offers += [
-                    (s, s.gain) for s in self.level_splits(sample, stats, j, best)
-                ]
+                offers |= {s: s.gain for s in self.level_splits(sample, stats, j, best)}
                 continue
             known = float(sample.shares @ ~np.isnan(sample.column(j)))
             per_class = known / len(cast(Labels, sample.criterion.classes))
@@ -229,13 +218,12 @@ class Splitter:
             sweep = sample.sweep(stats, np.array([j]), fewest)
             for split in threshold_splits(sweep, stats, best):
                 # Naming one threshold among many takes bits, which the rows share.
-                price = math.log2(np.count_nonzero(sweep.allowed)) / sample.size()
+                price = math.log2(np.count_nonzero(~sweep.barred)) / sample.size()
                 if split.gain - price > TIE:
-                    offers.append((split, split.gain - price))
-        average = sum(gain for _, gain in offers) / max(1, len(offers))
-        offers = [(s, gain) for s, gain in offers if gain > max(average - 1e-3, TIE)]
-        ratios = [gain / split_information(sample, s) for s, gain in offers]
-        chosen = _highest([s for s, _ in offers], ratios)
+                    offers[split] = split.gain - price
+        average = sum(offers.values()) / max(1, len(offers))
+        good = [s for s, gain in offers.items() if gain > max(average - 1e-3, TIE)]
+        chosen = _highest(good, lambda s: offers[s] / split_information(sample, s))
         if chosen is None or chosen.groups:
             return chosen
         # The threshold moves down to the nearest value in the whole training table.
@@ -278,7 +266,7 @@ def best_by_gain_ratio(sample: Sample, splits: list[Split]) -> Split | None:
     # gain is at least the average.
     average = sum(split.gain for split in splits) / max(1, len(splits))
     splits = [split for split in splits if split.gain >= average - TIE]
-    return _highest(splits, [gain_ratio(sample, split) for split in splits])
+    return _highest(splits, lambda split: gain_ratio(sample, split))
 
 
 def gain_ratio(sample: Sample, split: Split) -> float:
@@ -292,10 +280,10 @@ def split_information(sample: Sample, split: Split) -> float:
     return Entropy.impurity([size / total for size in sizes])
 
 
-def _highest(splits: list[Split], scores: list[float]) -> Split | None:
+def _highest(splits: list[Split], score: Callable[[Split], float]) -> Split | None:
     if len(splits) < 2:
         return splits[0] if splits else None
-    return splits[best(np.array([scores]))[0][1]]
+    return splits[best(np.array([list(map(score, splits))]))[0][1]]
 
 
 def _subsets(table: Floats) -> tuple[Floats, Callable[[int], Mask]]:
