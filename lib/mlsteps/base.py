@@ -188,7 +188,9 @@ class Unsupervised(Learner):
 
 def require_moderate(numbers: Floats, name: str) -> None:
     """For methods that square their numbers."""
-    if max(numbers.max(), -numbers.min()) > 1e100:
+    flat = numbers.ravel(order="K")
+    # The sum of squares takes half the time of the extremes, and mostly settles it.
+    if np.vdot(flat, flat) > 1e200 and np.abs(flat).max() > 1e100:
         raise ValueError(f"{name} holds numbers beyond 1e100. Rescale its columns.")
 
 

@@ -25,7 +25,8 @@ def principal_axes(X: Floats, mean: Floats) -> tuple[Floats, Floats]:
     n, d = X.shape
     if n > d:
         # C'C is small and has the same V, but loses variances under 1e-16 of the most.
-        blocks = (X[at : at + _ROWS] - mean for at in range(0, n, _ROWS))
+        means = np.tile(mean, (min(n, _ROWS), 1))  # Quicker than broadcasting.
+        blocks = (X[at : at + _ROWS] - means[: n - at] for at in range(0, n, _ROWS))
         scatter = np.asarray(sum(C.T @ C for C in blocks))
         _, squares, axes = np.linalg.svd(scatter, hermitian=True)
     if n <= d or squares[-1] <= 1e-10 * squares[0]:
