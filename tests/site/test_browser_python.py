@@ -30,6 +30,10 @@ DROP = """([name, bytes]) => {
   document.querySelector(".jp-Notebook").dispatchEvent(
     new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
 }"""
+KEPT_BYTES = """async () => {
+  const replies = await (await caches.open("mlsteps")).matchAll();
+  return new Blob(await Promise.all(replies.map((reply) => reply.blob()))).size;
+}"""
 
 
 def follow(page, link):
@@ -118,6 +122,8 @@ def test_edit_and_run_opens_at_the_cell_with_those_above_it_run(visit, bundled):
         f"[{place + 3}]:"
     )
     assert notebook.page.evaluate("window.sameVisit")
+    # The libraries' bytecode has been kept once, for the next visit.
+    assert 10e6 < notebook.page.evaluate(KEPT_BYTES) < 40e6
     assert notebook.errors() == []
     assert page.faults == []
 

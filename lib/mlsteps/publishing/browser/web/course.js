@@ -258,6 +258,9 @@
         }
         ran(panel).add(cell.model.id);
       }
+      // Saving all the new pictures takes a while, and no slider would answer meanwhile.
+      if (panel.context.model.dirty) await panel.context.save().catch(() => {});
+      if (turn !== mine) return;
       say(ready);
       return true;
     } finally {

@@ -6,7 +6,8 @@
 
 const here = (address) => new URL(address, import.meta.url).href;
 const page = new BroadcastChannel("mlsteps-python");
-const BYTECODE = here("bytecode");
+// The whole course compiles to about half as much. The rest is left from earlier releases.
+const MOST_BYTECODE = 80e6;
 
 async function get(address, options) {
   const reply = await fetch(here(address), options).catch(() => null);
@@ -57,18 +58,23 @@ async function startRuntime(python, options) {
 
 // A private window may have no cache, or a full one; Python then only starts more slowly.
 async function keptBytecode() {
-  const kept = await self.caches?.match(BYTECODE).catch(() => null);
-  return new Uint8Array(kept ? await kept.arrayBuffer() : []);
+  const replies = await (await caches.open("mlsteps")).matchAll();
+  const pieces = await Promise.all(replies.map((reply) => reply.arrayBuffer()));
+  if (pieces.reduce((sum, piece) => sum + piece.byteLength, 0) < MOST_BYTECODE) return pieces;
+  await caches.delete("mlsteps");
+  return [];
 }
 
+// A piece at a time, because writing the whole again would hold up a slider.
 function keepBytecode(newBytecode) {
   setInterval(async () => {
     const blob = newBytecode();
     if (!blob) return;
     const reply = new Response(blob.toJs());
     blob.destroy();
-    await self.caches?.open("mlsteps").then((cache) => cache.put(BYTECODE, reply)).catch(() => {});
-  }, 5000);
+    const address = here(`bytecode/${Date.now()}`);
+    await self.caches?.open("mlsteps").then((cache) => cache.put(address, reply)).catch(() => {});
+  }, 2000);
 }
 
 async function start(options) {
@@ -77,7 +83,7 @@ async function start(options) {
     startRuntime(python, options),
     download(python.archives),
     get("startup.py").then((reply) => reply.text()),
-    keptBytecode(),
+    keptBytecode().catch(() => []),
   ]);
   const startup = pyodide.toPy({});
   pyodide.runPython(script, { globals: startup, filename: "startup.py" });

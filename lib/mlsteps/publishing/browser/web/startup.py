@@ -1,7 +1,7 @@
 """Runs in the browser's Python before the kernel does. python.mjs calls it."""
 
 import gc
-import importlib.util
+import importlib
 import io
 import marshal
 import site
@@ -9,6 +9,7 @@ import sys
 import zipimport
 from collections.abc import Callable
 from importlib.machinery import SourceFileLoader
+from importlib.util import MAGIC_NUMBER, source_hash
 from types import CodeType, ModuleType
 from typing import Any
 from zipfile import ZipFile
@@ -23,13 +24,13 @@ _NO_PIP = (
 class Bytecode:
     """Compiling is most of what an import costs, so the browser keeps the results."""
 
-    def __init__(self, kept: Any) -> None:
-        magic, content = importlib.util.MAGIC_NUMBER, kept.to_bytes()
+    def __init__(self, pieces: Any) -> None:
         # For each module's path: the hash of its source, and its marshaled code.
         self._known: dict[str, tuple[bytes, bytes]] = {}
-        if content.startswith(magic):
-            self._known = marshal.loads(content.removeprefix(magic))
-        self._has_grown = False
+        self._new: dict[str, tuple[bytes, bytes]] = {}
+        for piece in pieces:
+            if (content := piece.to_bytes()).startswith(MAGIC_NUMBER):
+                self._known |= marshal.loads(content.removeprefix(MAGIC_NUMBER))
         # The first compiles installed modules, and the second the standard library.
         loader: Any = SourceFileLoader
         importer: Any = zipimport
@@ -37,22 +38,19 @@ class Bytecode:
         importer._compile_source = self._code
 
     def _code(self, path: str, source: bytes) -> CodeType:
-        digest = importlib.util.source_hash(source)
+        digest = source_hash(source)
         code: CodeType
         if path in self._known and self._known[path][0] == digest:
             code = marshal.loads(self._known[path][1])
         else:
             code = compile(source, path, "exec", dont_inherit=True)
-            self._known[path] = (digest, marshal.dumps(code))
-            self._has_grown = True
+            self._new[path] = (digest, marshal.dumps(code))
         return code
 
     def news(self) -> bytes | None:
-        """All the bytecode, if there is more of it than when we were last asked."""
-        if not self._has_grown:
-            return None
-        self._has_grown = False
-        return importlib.util.MAGIC_NUMBER + marshal.dumps(self._known)
+        """What has been compiled since we were last asked, if anything."""
+        new, self._new = self._new, {}
+        return MAGIC_NUMBER + marshal.dumps(new) if new else None
 
 
 def start(archives: Any, kept_bytecode: Any) -> Callable[[], bytes | None]:
