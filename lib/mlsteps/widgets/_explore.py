@@ -49,9 +49,10 @@ def explore(
         raise TypeError("explore needs a control, as in explore(draw, k=[1, 3, 9]).")
     if not isinstance(hold_back, bool):
         raise TypeError("hold_back is True or False, and cannot name a control.")
-    renderer = Renderer(frozen(draw), {n: as_control(c) for n, c in controls.items()})
-    if for_static_site():
-        display(HTML(prerendered_explorer(renderer, hold_back=hold_back)))
-    else:
+    named = {name: as_control(control) for name, control in controls.items()}
+    renderer = Renderer(frozen(draw), named, live=not for_static_site())
+    if renderer.live:
         live = live_explorer(renderer, hold_back=hold_back)
         display_live(live, dormant_explorer(renderer, hold_back=hold_back))
+    else:
+        display(HTML(prerendered_explorer(renderer, hold_back=hold_back)))

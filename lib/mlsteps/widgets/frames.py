@@ -34,8 +34,14 @@ class Frame:
 class Renderer:
     """Draws the frames of one explorer, all with the layout of its still."""
 
-    def __init__(self, draw: Callable[..., object], controls: dict[str, Control]):
-        self.draw, self.controls = draw, controls
+    def __init__(
+        self,
+        draw: Callable[..., object],
+        controls: dict[str, Control],
+        *,
+        live: bool = False,
+    ):
+        self.draw, self.controls, self.live = draw, controls, live
         self.description = " ".join((inspect.getdoc(draw) or "").split())
         self.start: Setting = tuple(c._start for c in controls.values())
         self.still_setting: Setting = tuple(c._still for c in controls.values())
@@ -78,7 +84,8 @@ class Renderer:
             self._layout = [ax.get_position(original=True) for ax in figure.axes]
         pixels = np.asarray(canvas.buffer_rgba())  # type: ignore[no-untyped-call]
         width, height = (round(side * _SHOWN_DPI) for side in figure.get_size_inches())
-        return Frame(to_webp(Image.fromarray(pixels)), caption, width, height)
+        webp = to_webp(Image.fromarray(pixels), quickly=self.live)
+        return Frame(webp, caption, width, height)
 
 
 def _drawn_figure(result: object, already_open: set[int]) -> Figure:
@@ -93,10 +100,14 @@ def _drawn_figure(result: object, already_open: set[int]) -> Figure:
     return plt.figure(opened.pop())
 
 
-def to_webp(picture: Image.Image) -> bytes:
-    """Lossless, because a palette chosen frame by frame makes the colors shimmer."""
-    buffer = io.BytesIO()
-    picture.convert("RGB").save(buffer, "webp", lossless=True, method=1, quality=20)
+def to_webp(picture: Image.Image, *, quickly: bool = False) -> bytes:
+    """Lossless, because a palette chosen frame by frame makes the colors shimmer.
+
+    Done ``quickly``, a shaded picture takes a sixth of the time, and more bytes.
+    """
+    buffer, effort = io.BytesIO(), 0 if quickly else 1
+    rgb = picture.convert("RGB")
+    rgb.save(buffer, "webp", lossless=True, method=effort, quality=20 * effort)
     return buffer.getvalue()
 
 
