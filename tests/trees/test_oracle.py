@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from scipy.special import entr
 
-from mlsteps.trees import DecisionTreeClassifier, DecisionTreeRegressor
+from mlsteps.trees import DecisionTreeClassifier, DecisionTreeRegressor, _splitter
 
 
 def messy_table(rng, n):
@@ -96,6 +96,27 @@ def test_every_node_holds_the_best_split(criterion, multiway, seed):
             assert node.split.gain == pytest.approx(gain, abs=1e-9)
             actual = gain_of(parts, y[rows], weights, criterion)
             assert actual == pytest.approx(gain, abs=1e-9)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{}, {"multiway": True}, {"criterion": "gain_ratio", "c45_rules": True}],
+    ids=str,
+)
+def test_columns_scored_together_give_the_tree_of_columns_scored_alone(
+    settings, monkeypatch
+):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(
+        {f"of {k}": rng.integers(k, size=200) for k in (6, 2, 9, 1, 3, 20)}
+    )
+    y = (X["of 6"] + X["of 3"] + rng.integers(2, size=200)) % 3
+    X = X.astype(str).mask(rng.random(X.shape) < 0.05).join(messy_table(rng, 200))
+    model = DecisionTreeClassifier(max_depth=6, **settings)
+    together = str(model.fit(X, y))
+    monkeypatch.setattr(_splitter, "BLOCK", 1)
+    assert str(model.fit(X, y)) == together
+    assert model.get_n_leaves() > 10
 
 
 def test_gain_ratio_picks_the_best_ratio_among_gains_of_at_least_average():

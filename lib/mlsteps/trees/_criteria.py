@@ -117,7 +117,7 @@ class Gini(ClassCriterion):
     def statistics(self, y: Labels, node: Node) -> tuple[Floats, float]:
         # With two classes one indicator will do: Gini is twice the variance of either.
         if len(self.classes) == 2:
-            return y[None], 2.0
+            return 1 - y[None], 2.0
         (present,) = node.counts.nonzero()
         if len(present) > 2:
             return super().statistics(y, node)

@@ -4,7 +4,7 @@ import copy
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, cast
 
 import numpy as np
 import pandas as pd
@@ -245,6 +245,26 @@ class Sample:
             size = weight if self.unweighted else in_order(self.shares).cumsum(axis=-1)
             barred |= leave_too_few(size, min_leaf)
         return Sweep(features, barred, gap, in_order(stats.sums), weight)
+
+    def level_totals(
+        self, amounts: Floats, features: Integers
+    ) -> tuple[Floats, Integers]:
+        """Sum each of the rows' ``amounts`` by level, into (amounts, features, levels).
+
+        The codes of those levels come second. Each column's are the ones that these
+        rows hold, in order, and then empty ones to fill the array.
+        """
+        # Missing cells are counted at 0, and then left out.
+        cells = np.fmax(self.columns[features[:, None], self.rows] + 1, 0)
+        n, width = len(features), int(cells.max()) + 1
+        starts = np.arange(0, n * width, width)[:, None]
+        places = (cells.astype(np.intp) + starts).ravel()
+        repeated = amounts[:, None].repeat(n, axis=1).reshape(len(amounts), -1)
+        totals = np.array([np.bincount(places, row, n * width) for row in repeated])
+        absent = totals[-1].reshape(n, width)[:, 1:] == 0
+        most = width - 1 - absent.sum(axis=1).min()
+        levels = absent.argsort(kind="stable")[:, :most]
+        return cast(Floats, totals[:, starts + 1 + levels]), levels
 
 
 def leave_too_few(n_left: Floats, min_leaf: float) -> Mask:

@@ -105,6 +105,7 @@ class Splitter:
             [not c.is_numeric and (multiway or not c.ordered) for c in schema.columns]
         )
         self.n_grouped = int(np.count_nonzero(self.grouped))
+        self.n_levels = np.array([len(c.levels or ()) for c in schema.columns])
         textbook = multiway or c45_rules or not bias_correction
         #: The columns whose gains lose the part that is ``due_to_chance``.
         self.corrected = [] if textbook else many_valued(schema)
@@ -141,7 +142,9 @@ class Splitter:
         return None
 
     def all_splits(self, sample: Sample, node: Node) -> list[Split]:
-        return self.splits(sample, sample.statistics(node), self.features, every)
+        # Column by column, since the empty levels that pad a block would repeat tests.
+        stats, each = sample.statistics(node), self.features[:, None]
+        return [split for j in each for split in self.splits(sample, stats, j, every)]
 
     def splits(
         self, sample: Sample, stats: Statistics, features: Integers, choose: Chooser
@@ -149,68 +152,64 @@ class Splitter:
         """The chosen tests on some columns, in the order that breaks ties."""
         splits: list[Split] = []
         if self.n_grouped:
-            for feature in features[self.grouped[features]].tolist():
-                splits += self.level_splits(sample, stats, feature, choose)
+            grouped = features[self.grouped[features]]
             features = features[~self.grouped[features]]
-        size = max(1, BLOCK // (len(stats.sums) * sample.n_cuts()))
-        for start in range(0, len(features), size):
-            block = features[start : start + size]
+            # A column with many levels has far more subsets, so it is scored alone.
+            alone = self.n_levels[grouped] > FEW_LEVELS // 2
+            together = _blocks(grouped[~alone], stats.sums.size)
+            for block in [*together, *grouped[alone, None]]:
+                splits += self.level_splits(sample, stats, block, choose)
+        for block in _blocks(features, len(stats.sums) * sample.n_cuts()):
             sweep = sample.sweep(stats, block, self.min_samples_leaf)
             splits += threshold_splits(sweep, stats, choose)
         return sorted(splits, key=lambda s: s.feature) if self.n_grouped else splits
 
     def level_splits(
-        self, sample: Sample, stats: Statistics, feature: int, choose: Chooser
+        self, sample: Sample, stats: Statistics, features: Integers, choose: Chooser
     ) -> list[Split]:
-        """Tests on a categorical column: a branch for each level, or two groups."""
-        # Missing cells are counted at 0, and then left out.
-        codes = np.fmax(sample.column(feature) + 1, 0).astype(np.intp)
-        (levels,) = np.bincount(codes)[1:].nonzero()
-        if len(levels) < 2:
+        """Tests on categorical columns: a branch for each level, or two groups."""
+        amounts = np.array([*stats.sums, stats.weights, sample.shares])
+        table, levels = sample.level_totals(amounts, features)
+        if table.shape[-1] < 2:
             return []
-        amounts = np.array([*stats.sums, stats.weights, sample.shares])[:, codes > 0]
-        codes = levels.searchsorted(codes[codes > 0] - 1)
-        table = np.array([np.bincount(codes, a) for a in amounts], dtype=np.float64)
-        whole = table.sum(axis=1)[:, None, None]
-        # Each branch's sums, weight and size, in shape (amounts, tests, branches).
+        whole = table.sum(axis=-1, keepdims=True)
+        # Each branch's sums, weight and size, as (amounts, branches, features, tests).
         if self.multiway:
-            branches = table[:, None]
+            branches = table.swapaxes(1, 2)[..., None]
         else:
             left, members = _subsets(table)
-            branches = np.concatenate(
-                [left[..., None], whole - left[..., None]], axis=2
-            )
+            branches = np.concatenate([left[:, None], (whole - left)[:, None]], axis=1)
 
         # The gain, as for a threshold. [:-2] is the sums, [-2] weight and [-1] size.
-        before = stats.criterion.total_impurity(whole[:-2], whole[-2])[0]
-        after = stats.criterion.total_impurity(branches[:-2], branches[-2]).sum(axis=1)
-        n_large = (branches[-1] >= self.min_samples_leaf - SLACK).sum(axis=1)
+        before = stats.criterion.total_impurity(whole[:-2], whole[-2])
+        after = stats.criterion.total_impurity(branches[:-2], branches[-2]).sum(axis=0)
+        n_large = (branches[-1] >= self.min_samples_leaf - SLACK).sum(axis=0)
         gains = np.where(n_large >= 2, (before - after) / stats.total, -np.inf)
-        if feature in self.corrected:
-            real = 1 - due_to_chance(codes, amounts[:-1], branches[:-1])
+        if (feature := features.item(0)) in self.corrected:
+            column = sample.column(feature)
+            real = 1 - due_to_chance(column, amounts[:-1], branches[:-1])
             gains = np.where(real > SLACK, gains * np.maximum(real, SLACK), -np.inf)
 
         splits = []
-        for _, test in choose(gains[None]):
+        for j, test in choose(gains):
             if self.multiway:
-                n_levels = len(self.schema.columns[feature].levels or ())
-                groups = [(code,) for code in range(n_levels)]
+                groups = [(code,) for code in range(self.n_levels[features[j]])]
             else:
-                sides = members(test), ~members(test)
-                groups = sorted(tuple(levels[side].tolist()) for side in sides)
-            gain = max(0.0, gains.item(test)) * stats.unit
-            splits.append(Split(feature, gain, groups=tuple(groups)))
+                present = table[-1, j] > 0
+                sides = present & members(test), present & ~members(test)
+                groups = sorted(tuple(levels[j, side].tolist()) for side in sides)
+            gain = max(0.0, gains.item(j, test)) * stats.unit
+            splits.append(Split(features.item(j), gain, groups=tuple(groups)))
         return splits
 
     def best_by_c45_rules(
         self, sample: Sample, stats: Statistics, features: Integers
     ) -> Split | None:
         """The gain ratio as C4.5 Release 8, and Weka's J48, apply it."""
-        offers: dict[Split, float] = {}  # Each with the gain credited to it.
-        for j in features.tolist():
-            if self.grouped[j]:
-                offers |= {s: s.gain for s in self.level_splits(sample, stats, j, best)}
-                continue
+        grouped = self.grouped[features]
+        on_levels = self.splits(sample, stats, features[grouped], best_of_each)
+        offers = {split: split.gain for split in on_levels}  # The gain that counts.
+        for j in features[~grouped].tolist():
             known = float(sample.shares @ ~np.isnan(sample.column(j)))
             per_class = known / len(cast(Labels, sample.criterion.classes))
             # Each side needs a tenth of an average class, but never more than 25 rows.
@@ -223,6 +222,7 @@ class Splitter:
                     offers[split] = split.gain - price
         average = sum(offers.values()) / max(1, len(offers))
         good = [s for s, gain in offers.items() if gain > max(average - 1e-3, TIE)]
+        good.sort(key=lambda split: split.feature)
         chosen = _highest(good, lambda s: offers[s] / split_information(sample, s))
         if chosen is None or chosen.groups:
             return chosen
@@ -238,7 +238,7 @@ def many_valued(schema: Schema) -> list[int]:
     return [j for j, n_levels in enumerate(counts) if n_levels > FEW_LEVELS]
 
 
-def due_to_chance(codes: Integers, rows: Floats, branches: Floats) -> Floats:
+def due_to_chance(column: Floats, rows: Floats, branches: Floats) -> Floats:
     """How much of each test's gain a useless column with these levels could earn.
 
     L levels dealt at random to n rows explain a share (L − 1) / (n − 1) of the variance
@@ -247,10 +247,12 @@ def due_to_chance(codes: Integers, rows: Floats, branches: Floats) -> Floats:
     """
 
     def squares(groups: Floats) -> Floats:
-        """Σ (Σ y)² / n, over the groups along the last axis."""
+        """Σ (Σ y)² / n, over the groups along the second axis."""
         each = SquaredError().total_impurity(groups[:-1], groups[-1])
-        return np.asarray(-each.sum(axis=-1))
+        return np.asarray(-each.sum(axis=0))
 
+    known = ~np.isnan(column)
+    rows, (_, codes) = rows[:, known], np.unique(column[known], return_inverse=True)
     of_mean = squares(rows.sum(axis=1, keepdims=True))
     explained, total = squares(branches) - of_mean, squares(rows) - of_mean
     # If every weight is 1, these three are L, n and 1.
@@ -286,23 +288,33 @@ def _highest(splits: list[Split], score: Callable[[Split], float]) -> Split | No
     return splits[best(np.array([list(map(score, splits))]))[0][1]]
 
 
+def _blocks(features: Integers, numbers_each: int) -> list[Integers]:
+    size = max(1, BLOCK // numbers_each)
+    return [features[start : start + size] for start in range(0, len(features), size)]
+
+
 def _subsets(table: Floats) -> tuple[Floats, Callable[[int], Mask]]:
-    """The totals of each subset of levels worth trying, and a way to look one up."""
-    n_levels = table.shape[1]
+    """The totals of each subset of levels worth trying, and a way to look one up.
+
+    ``table`` has the shape (amounts, features, levels).
+    """
+    n_levels = table.shape[-1]
     if n_levels <= FEW_LEVELS:
         subsets = _all_subsets(n_levels)
         return table @ subsets.T, lambda test: subsets[test]
 
     # Line the levels up by their share of each class, or by their mean, and cut the
     # line. For two classes or a number, the best subset is among these (Breiman,
-    # Friedman, Olshen and Stone, 1984). For more classes it may not be.
-    lines = np.argsort(table[:-2] / table[-2], axis=1, kind="stable")
+    # Friedman, Olshen and Stone, 1984). For more classes it may not be. Such a column
+    # comes alone.
+    lines = np.argsort(table[:-2, 0] / table[-2, 0], axis=1, kind="stable")
 
     def members(test: int) -> Mask:
         line, last = divmod(test, n_levels - 1)
         return np.isin(np.arange(n_levels), lines[line, : last + 1])
 
-    return table[:, lines[:, :-1]].cumsum(axis=-1).reshape(len(table), -1), members
+    left = table[:, 0, lines[:, :-1]].cumsum(axis=-1)
+    return left.reshape(len(table), 1, -1), members
 
 
 @cache
