@@ -2,11 +2,12 @@
 
 import base64
 import hashlib
+import io
 import re
 import shutil
+from functools import cache
 from html import escape
 from pathlib import Path
-from typing import BinaryIO
 
 from docutils import nodes
 from PIL import Image
@@ -26,8 +27,8 @@ def write_pictures(app: Sphinx, doctree: nodes.document, page: str) -> None:
         return
     for image in list(doctree.findall(nodes.image)):
         if "jupyter_execute" in image["uri"] and image["uri"].endswith(".png"):
-            tag = figure_tag(Path(app.srcdir, image["uri"]), image.get("alt", ""))
-            image.replace_self(raw_html(tag))
+            png = Path(app.srcdir, image["uri"]).read_bytes()
+            image.replace_self(raw_html(figure_tag(png, image.get("alt", ""))))
 
     site, way_up = Path(app.outdir), "../" * page.count("/")
     shutil.rmtree(site / "_pictures" / page, ignore_errors=True)
@@ -50,8 +51,9 @@ def move_pictures_to_files(html: str, site: Path, page: str, way_up: str) -> str
     return _DATA_URI.sub(to_file, html)
 
 
-def figure_tag(png: Path | BinaryIO, alt: str) -> str:
-    with Image.open(png) as picture:
+@cache  # A deck shows its chapter's figures again.
+def figure_tag(png: bytes, alt: str) -> str:
+    with Image.open(io.BytesIO(png)) as picture:
         width, height = (side // _PIXEL_RATIO for side in picture.size)
         return (
             f'<img class="figure" loading="lazy" alt="{escape(alt)}" width="{width}" '

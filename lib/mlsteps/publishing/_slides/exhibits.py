@@ -2,7 +2,6 @@
 
 import ast
 import base64
-import io
 import re
 from collections.abc import Callable
 from html import escape, unescape
@@ -75,7 +74,7 @@ class Exhibits:
             data = output.get("data", {})
             if "image/png" in data:
                 alt = cell.metadata.get("mystnb", {}).get("image", {}).get("alt", "")
-                return figure_tag(io.BytesIO(base64.b64decode(data["image/png"])), alt)
+                return figure_tag(base64.b64decode(data["image/png"]), alt)
             if 'class="explorer"' in data.get("text/html", ""):
                 return str(data["text/html"])
             if "text/html" in data:
