@@ -6,7 +6,8 @@
 
 const here = (address) => new URL(address, import.meta.url).href;
 const page = new BroadcastChannel("mlsteps-python");
-// The whole course compiles to about half as much. The rest is left from earlier releases.
+// Each release leaves stale pieces. Past this many bytes, over twice what a chapter needs,
+// we start afresh.
 const MOST_BYTECODE = 80e6;
 
 async function get(address, options) {
