@@ -34,6 +34,14 @@ class Learner(Constrained, BaseEstimator):
     schema_: Schema
     n_features_in_: int
 
+    def __post_init__(self) -> None:
+        """As scikit-learn requires, parameters are checked by ``fit`` and not here."""
+
+    def _forget(self) -> None:
+        """Drop what was learned, so that an unfinished fit leaves no mixed model."""
+        for name in [name for name in vars(self) if name.endswith("_")]:
+            delattr(self, name)
+
     def encode(self, X: Table) -> Floats:
         """Check ``X`` against the training columns, and return it as a matrix."""
         check_is_fitted(self)

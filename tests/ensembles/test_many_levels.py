@@ -75,3 +75,13 @@ def test_the_correction_is_the_mean_gain_of_shuffled_levels(weighted):
 
     shuffled = [variance_between_levels(rng.permutation(y)) for _ in range(2000)]
     assert plain - corrected == pytest.approx(np.mean(shuffled), rel=0.05)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_levels_that_are_known_for_one_class_alone_earn_no_split(seed):
+    # The known rows have nothing to explain, so only rounding could favor a split.
+    rng = np.random.default_rng(seed)
+    X = pd.DataFrame({"code": [f"c{i % 20}" for i in range(60)] + [None] * 30})
+    y, weights = [0] * 60 + [1] * 30, rng.uniform(0.1, 3, 90)
+    for model in trees.DecisionTreeClassifier(), trees.DecisionTreeRegressor():
+        assert model.fit(X, y, weights).get_n_leaves() == 1

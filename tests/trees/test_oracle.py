@@ -78,7 +78,25 @@ def test_every_node_holds_the_best_split(criterion, multiway, seed):
     given = rng.uniform(0.1, 3, 70) if seed % 2 else None
     kind = DecisionTreeRegressor if "squared" in criterion else DecisionTreeClassifier
     model = kind(criterion, multiway=multiway, min_samples_leaf=1 + 3 * (seed // 2))
-    matrix = model.fit(X, y, given).encode(X)
+    check_every_node(model, X, y, given)
+
+
+@pytest.mark.parametrize("missing", [0, 0.05])
+@pytest.mark.parametrize("spread", [0, 1, 25], ids=lambda s: f"weights within 1e{s}")
+@pytest.mark.parametrize("criterion", ["gini", "entropy", "squared_error"])
+def test_many_rows_of_few_values_hold_the_best_split(criterion, spread, missing):
+    # In large nodes, rows of equal value move together. AdaBoost makes such weights.
+    rng = np.random.default_rng([spread, len(criterion)])
+    X = pd.DataFrame(rng.normal(size=(2500, 3)).round())
+    y = (X[0] + X[1] * X[2] + rng.integers(3, size=2500)).to_numpy(int) % 3
+    given = 10 ** rng.uniform(-spread, 0, 2500) if spread else None
+    kind = DecisionTreeRegressor if "squared" in criterion else DecisionTreeClassifier
+    model = kind(criterion, max_leaf_nodes=5, min_samples_leaf=1 + 9 * (spread == 1))
+    check_every_node(model, X.mask(rng.random(X.shape) < missing), y, given)
+
+
+def check_every_node(model, X, y, given):
+    matrix, criterion = model.fit(X, y, given).encode(X), model.criterion
     assert model.get_depth() > 1
 
     for index, rows, shares in model.tree_.route(matrix):
@@ -87,7 +105,8 @@ def test_every_node_holds_the_best_split(criterion, multiway, seed):
         assert node.weight == pytest.approx(weights.sum())
         assert node.impurity == pytest.approx(impurity(y[rows], weights, criterion))
         found = list(best_of_each_column(model, matrix[rows], y[rows], weights, shares))
-        assert node.is_leaf == (len(set(y[rows])) == 1 or not found)
+        if model.max_leaf_nodes is None:
+            assert node.is_leaf == (len(set(y[rows])) == 1 or not found)
         if node.split:
             feature, gain, _ = max(found, key=lambda best: best[1])
             branches = node.split.branches(matrix[rows, feature])

@@ -5,6 +5,7 @@ each prediction.
 """
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -23,6 +24,7 @@ from mlsteps.evaluation import confusion_matrix
 Costs: TypeAlias = Mapping[tuple[Any, Any], float] | pd.DataFrame | ArrayLike
 
 
+@dataclass(eq=False, repr=False)
 class MinimumCostClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
     r"""Predict the class that costs least on average, by another model's probabilities.
 
@@ -40,9 +42,8 @@ class MinimumCostClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
     (array([[0.75, 1.25]]), ['bad'])
     """
 
-    def __init__(self, estimator: Any, costs: Costs | None = None) -> None:
-        self.estimator = estimator
-        self.costs = costs
+    estimator: Any
+    costs: Costs | None = None
 
     def fit(self, X: Table, y: ArrayLike) -> Self:
         """Fit the estimator. The costs play no part until a decision is made."""

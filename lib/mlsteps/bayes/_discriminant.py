@@ -1,6 +1,7 @@
 """Linear and quadratic discriminants: each class is a multivariate normal."""
 
 import warnings
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -14,6 +15,7 @@ from mlsteps.constraints import Choice, Constraints, Number
 _FLOOR = 1e-9
 
 
+@dataclass(eq=False, repr=False)
 class GaussianDiscriminant(GenerativeClassifier):
     r"""Fit a normal density to each class, and choose the largest posterior.
 
@@ -35,24 +37,17 @@ class GaussianDiscriminant(GenerativeClassifier):
     ['a', 'c']
     """
 
+    kind: Literal["linear", "quadratic"] = "linear"
+    _: KW_ONLY
+    shrinkage: float = 0.0
+    ddof: int = 1
+    priors: Priors | None = None
+
     constraints: ClassVar[Constraints] = {
         "kind": Choice("linear", "quadratic"),
         "shrinkage": Number(at_least=0, at_most=1),
         "ddof": Choice(0, 1),
     }
-
-    def __init__(
-        self,
-        kind: Literal["linear", "quadratic"] = "linear",
-        *,
-        shrinkage: float = 0.0,
-        ddof: int = 1,
-        priors: Priors | None = None,
-    ) -> None:
-        self.kind = kind
-        self.shrinkage = shrinkage
-        self.ddof = ddof
-        self.priors = priors
 
     def fit(self, X: Table, y: ArrayLike) -> Self:
         """Estimate each class's prior, mean and covariance."""

@@ -1,7 +1,7 @@
 """Naive Bayes: the attributes are taken to be independent within each class."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
@@ -22,6 +22,7 @@ from mlsteps.tables import Column, Timeline
 _BLOCK = 8192
 
 
+@dataclass(eq=False, repr=False)
 class NaiveBayes(GenerativeClassifier):
     r"""Naive Bayes for a table of categories, numbers and missing cells.
 
@@ -52,6 +53,14 @@ class NaiveBayes(GenerativeClassifier):
     posterior        0.783  0.217
     """
 
+    m: float | None = None
+    _: KW_ONLY
+    p: Literal["uniform", "marginal"] = "uniform"
+    bins: int | None = None
+    ddof: int = 1
+    var_floor: float = 1e-9
+    priors: Priors | None = None
+
     takes_raw_tables = True
     constraints: ClassVar[Constraints] = {
         "m": Number(at_least=0) | None,
@@ -60,23 +69,6 @@ class NaiveBayes(GenerativeClassifier):
         "ddof": Choice(0, 1),
         "var_floor": Number(above=0),
     }
-
-    def __init__(
-        self,
-        m: float | None = None,
-        *,
-        p: Literal["uniform", "marginal"] = "uniform",
-        bins: int | None = None,
-        ddof: int = 1,
-        var_floor: float = 1e-9,
-        priors: Priors | None = None,
-    ) -> None:
-        self.m = m
-        self.p = p
-        self.bins = bins
-        self.ddof = ddof
-        self.var_floor = var_floor
-        self.priors = priors
 
     def fit(self, X: Table, y: ArrayLike) -> Self:
         """Learn the priors, and each attribute's distribution within each class."""

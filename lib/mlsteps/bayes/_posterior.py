@@ -51,7 +51,7 @@ class GenerativeClassifier(Classifier):
 
     def _group_by_class(self, X: Table, y: ArrayLike) -> tuple[list[Floats], Floats]:
         """Start a fit: return a copy of each class's rows, and the priors."""
-        vars(self).pop("priors_", None)  # Setting it is what ends a fit.
+        self._forget()
         matrix, codes = self.prepare(X, y)
         sizes = np.bincount(codes)
         rows = np.split(np.argsort(codes, kind="stable"), sizes.cumsum()[:-1])

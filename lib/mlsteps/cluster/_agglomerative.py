@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator
+from dataclasses import KW_ONLY, dataclass
 from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -90,6 +91,7 @@ def cut(merges: list[Merge], n_rows: int) -> Integers:
     return first_rows.argsort().argsort()[labels]
 
 
+@dataclass(eq=False, repr=False)
 class AgglomerativeClustering(ClusterMixin, Unsupervised):
     """Start with a cluster for each row, and merge the closest two until one is left.
 
@@ -110,6 +112,13 @@ class AgglomerativeClustering(ClusterMixin, Unsupervised):
     [0, 1, 0]
     """
 
+    n_clusters: int | None = 2
+    _: KW_ONLY
+    metric: str = "euclidean"
+    linkage: str = "ward"
+    distance_threshold: float | None = None
+    progress: bool = False
+
     constraints: ClassVar[Constraints] = {
         "n_clusters": Integer(at_least=1) | None,
         "metric": Choice(*_METRICS),
@@ -117,21 +126,6 @@ class AgglomerativeClustering(ClusterMixin, Unsupervised):
         "distance_threshold": Number(at_least=0) | None,
         "progress": BOOLEAN,
     }
-
-    def __init__(
-        self,
-        n_clusters: int | None = 2,
-        *,
-        metric: str = "euclidean",
-        linkage: str = "ward",
-        distance_threshold: float | None = None,
-        progress: bool = False,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.metric = metric
-        self.linkage = linkage
-        self.distance_threshold = distance_threshold
-        self.progress = progress
 
     def fit(self, X: Table, y: object = None) -> Self:
         """Run ``fit_steps`` to its end. ``y`` is ignored."""

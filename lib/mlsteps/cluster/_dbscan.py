@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator
+from dataclasses import KW_ONLY, dataclass
 from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -53,6 +54,7 @@ def dbscan(
         cluster += 1
 
 
+@dataclass(eq=False, repr=False)
 class DBSCAN(ClusterMixin, Unsupervised):
     """Join core points that lie within ``eps`` of each other, with their neighbors.
 
@@ -70,25 +72,18 @@ class DBSCAN(ClusterMixin, Unsupervised):
     [0, 0, 0, -1]
     """
 
+    eps: float = 0.5
+    _: KW_ONLY
+    min_samples: int = 5
+    metric: str = "euclidean"
+    progress: bool = False
+
     constraints: ClassVar[Constraints] = {
         "eps": Number(above=0),
         "min_samples": Integer(at_least=1),
         "metric": Choice(*_POWERS),
         "progress": BOOLEAN,
     }
-
-    def __init__(
-        self,
-        eps: float = 0.5,
-        *,
-        min_samples: int = 5,
-        metric: str = "euclidean",
-        progress: bool = False,
-    ) -> None:
-        self.eps = eps
-        self.min_samples = min_samples
-        self.metric = metric
-        self.progress = progress
 
     def fit(self, X: Table, y: object = None) -> Self:
         """Run ``fit_steps`` to its end. ``y`` is ignored."""

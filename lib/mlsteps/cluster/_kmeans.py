@@ -4,6 +4,7 @@ import math
 import warnings
 from collections import deque
 from collections.abc import Iterator
+from dataclasses import KW_ONLY, dataclass
 from itertools import islice
 from typing import ClassVar, NamedTuple, Self
 
@@ -97,6 +98,7 @@ def kmeans_plus_plus(X: Floats, k: int, rng: np.random.Generator) -> Floats:
     return X[chosen]
 
 
+@dataclass(eq=False, repr=False)
 class KMeans(ClusterMixin, Unsupervised):
     r"""Seek k centers with a low inertia, :math:`\sum_i \min_c \|x_i - \mu_c\|^2`.
 
@@ -121,6 +123,15 @@ class KMeans(ClusterMixin, Unsupervised):
     ([0, 0, 1], [[0.5], [5.0]], 0.5)
     """
 
+    n_clusters: int = 8
+    _: KW_ONLY
+    init: str | ArrayLike = "k-means++"
+    n_init: int | str = "auto"
+    max_iter: int = 300
+    tol: float = 1e-4
+    random_state: Seed = None
+    progress: bool = False
+
     constraints: ClassVar[Constraints] = {
         "n_clusters": Integer(at_least=1),
         "n_init": Integer(at_least=1) | "auto",
@@ -128,25 +139,6 @@ class KMeans(ClusterMixin, Unsupervised):
         "tol": Number(at_least=0),
         "progress": BOOLEAN,
     }
-
-    def __init__(
-        self,
-        n_clusters: int = 8,
-        *,
-        init: str | ArrayLike = "k-means++",
-        n_init: int | str = "auto",
-        max_iter: int = 300,
-        tol: float = 1e-4,
-        random_state: Seed = None,
-        progress: bool = False,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.init = init
-        self.n_init = n_init
-        self.max_iter = max_iter
-        self.tol = tol
-        self.random_state = random_state
-        self.progress = progress
 
     def fit(self, X: Table, y: object = None) -> Self:
         """Run ``fit_steps`` to its end. ``y`` is ignored."""

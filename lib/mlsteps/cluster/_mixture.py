@@ -4,6 +4,7 @@ import math
 import warnings
 from collections import deque
 from collections.abc import Iterator
+from dataclasses import KW_ONLY, dataclass
 from itertools import islice
 from typing import ClassVar, NamedTuple, Self
 
@@ -86,6 +87,7 @@ def expectation_maximization(
         mixture = m_step(X, responsibilities, kind, floor)
 
 
+@dataclass(eq=False, repr=False)
 class GaussianMixture(DensityMixin, Unsupervised):
     r"""The density :math:`p(x) = \sum_c \pi_c \mathcal{N}(x \mid \mu_c, \Sigma_c)`.
 
@@ -111,6 +113,17 @@ class GaussianMixture(DensityMixin, Unsupervised):
     ([[1.0], [9.0]], [1])
     """
 
+    n_components: int = 1
+    _: KW_ONLY
+    covariance_type: str = "full"
+    tol: float = 1e-3
+    reg_covar: float = 1e-6
+    max_iter: int = 100
+    n_init: int = 1
+    means_init: ArrayLike | None = None
+    random_state: Seed = None
+    progress: bool = False
+
     constraints: ClassVar[Constraints] = {
         "n_components": Integer(at_least=1),
         "covariance_type": Choice("full", "tied", "diag", "spherical"),
@@ -120,29 +133,6 @@ class GaussianMixture(DensityMixin, Unsupervised):
         "n_init": Integer(at_least=1),
         "progress": BOOLEAN,
     }
-
-    def __init__(
-        self,
-        n_components: int = 1,
-        *,
-        covariance_type: str = "full",
-        tol: float = 1e-3,
-        reg_covar: float = 1e-6,
-        max_iter: int = 100,
-        n_init: int = 1,
-        means_init: ArrayLike | None = None,
-        random_state: Seed = None,
-        progress: bool = False,
-    ) -> None:
-        self.n_components = n_components
-        self.covariance_type = covariance_type
-        self.tol = tol
-        self.reg_covar = reg_covar
-        self.max_iter = max_iter
-        self.n_init = n_init
-        self.means_init = means_init
-        self.random_state = random_state
-        self.progress = progress
 
     def fit(self, X: Table, y: object = None) -> Self:
         """Run ``fit_steps`` to its end. ``y`` is ignored."""

@@ -1,5 +1,6 @@
 """Principal component analysis: the directions in which the rows vary most."""
 
+from dataclasses import KW_ONLY, dataclass
 from numbers import Integral
 from typing import ClassVar, Self
 
@@ -38,6 +39,7 @@ def principal_axes(X: Floats, mean: Floats) -> tuple[Floats, Floats]:
     return squares / (n - 1), axes * signs[:, None]
 
 
+@dataclass(eq=False, repr=False)
 class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Unsupervised):
     """Project the centered rows onto the directions of greatest variance.
 
@@ -55,16 +57,14 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Unsupervised):
     (array([[0.6, 0.8]]), array([[5.]]))
     """
 
+    n_components: float | None = None
+    _: KW_ONLY
+    whiten: bool = False
+
     constraints: ClassVar[Constraints] = {
         "n_components": Integer(at_least=1) | Number(above=0, below=1) | None,
         "whiten": BOOLEAN,
     }
-
-    def __init__(
-        self, n_components: float | None = None, *, whiten: bool = False
-    ) -> None:
-        self.n_components = n_components
-        self.whiten = whiten
 
     def fit(self, X: Table, y: object = None) -> Self:
         """Find the components. ``y`` is ignored."""

@@ -1,6 +1,7 @@
 """Bagging: train members on bootstrap samples, and average what they say."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import partial
 from numbers import Integral
 from typing import Any, ClassVar, Self
@@ -25,9 +26,18 @@ from mlsteps.trees import (
 )
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class Averaging(Learner):
     """What bagging and forests share. A subclass says how to train and ask a member."""
 
+    max_samples: float | None = None
+    bootstrap: bool = True
+    oob_score: bool = False
+    random_state: Seed = None
+    n_jobs: int | None = None
+    progress: bool = False
+
+    n_estimators = 0  # A subclass makes it a parameter, in its own position.
     # A member that cannot take the table as it came refuses it itself.
     takes_raw_tables = True
     constraints: ClassVar[Constraints] = {
@@ -37,19 +47,10 @@ class Averaging(Learner):
         "oob_score": BOOLEAN,
         "progress": BOOLEAN,
     }
-    n_estimators: int
-    max_samples: float | None
-    bootstrap: bool
-    oob_score: bool
-    random_state: Seed
-    n_jobs: int | None
-    progress: bool
-    estimators_: list[Any]
 
     def fit(self, X: Table, y: ArrayLike) -> Self:
         """Train ``n_estimators`` members, and keep them as ``estimators_``."""
-        for name in [name for name in vars(self) if name.endswith("_")]:
-            delattr(self, name)
+        self._forget()
         sample = training_sample(self, X, y, None, getattr(self, "criterion", "gini"))
         inputs, n = self._inputs(X, sample.columns.T), len(sample.y)
         size, rng = self._resample_size(n), np.random.default_rng(self.random_state)
@@ -72,7 +73,7 @@ class Averaging(Learner):
         )
         if self.oob_score:
             self._score_out_of_bag(members, out_of_bag, inputs, sample.y)
-        self.estimators_ = members
+        self.estimators_: list[Any] = members
         return self
 
     def _average(self, X: Table) -> Floats:
@@ -138,29 +139,12 @@ class AveragingRegressor(Averaging, Regressor):
         return self._average(X)[:, 0]
 
 
+@dataclass(eq=False, repr=False)
 class Bagging(Averaging):
-    _default: ClassVar[type[Learner]]
+    estimator: Any = None
+    n_estimators: int = 10
 
-    def __init__(
-        self,
-        estimator: Any = None,
-        n_estimators: int = 10,
-        *,
-        max_samples: float | None = None,
-        bootstrap: bool = True,
-        oob_score: bool = False,
-        random_state: Seed = None,
-        n_jobs: int | None = None,
-        progress: bool = False,
-    ) -> None:
-        self.estimator = estimator
-        self.n_estimators = n_estimators
-        self.max_samples = max_samples
-        self.bootstrap = bootstrap
-        self.oob_score = oob_score
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-        self.progress = progress
+    _default: ClassVar[type[Learner]]
 
     def _trainer(self, inputs: Any, sample: Sample) -> tuple[Callable[..., Any], int]:
         model, classes = clone(self._model()), sample.criterion.classes

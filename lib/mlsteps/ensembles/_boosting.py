@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, count, islice
-from typing import ClassVar, Self
+from typing import ClassVar, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,6 +17,7 @@ from mlsteps.arrays import Floats, Labels, Seed, Table
 from mlsteps.base import Classifier, Learner, Regressor
 from mlsteps.constraints import BOOLEAN, Choice, Constraints, Integer, Number
 from mlsteps.ensembles import _objectives as objectives
+from mlsteps.ensembles._histogram import presorted_or_binned
 from mlsteps.ensembles._objectives import Leaf, Objective, Probabilistic
 from mlsteps.ensembles._recoding import recoded_schema
 from mlsteps.losses import Loss
@@ -120,7 +121,23 @@ class ValidationLoss:
             self.best_round = len(self.history)
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class GradientBoosting(Learner):
+    n_estimators: int = 100
+    learning_rate: float = 0.1
+    max_depth: int | None = 3
+    max_bins: int | None = None
+    subsample: float = 1.0
+    min_samples_leaf: int = 1
+    max_leaf_nodes: int | None = None
+    max_features: float | str | None = None
+    init: str | None = None
+    n_iter_no_change: int | None = None
+    validation_fraction: float = 0.1
+    tol: float = 0.0
+    random_state: Seed = None
+    progress: bool = False
+
     takes_raw_tables = True
     constraints: ClassVar[Constraints] = {
         **trees.GROWTH_CONSTRAINTS,
@@ -134,21 +151,6 @@ class GradientBoosting(Learner):
         "tol": Number(at_least=0),
         "progress": BOOLEAN,
     }
-    n_estimators: int
-    learning_rate: float
-    max_depth: int | None
-    max_bins: int | None
-    subsample: float
-    min_samples_leaf: int
-    max_leaf_nodes: int | None
-    max_features: float | str | None
-    init: str | None
-    n_iter_no_change: int | None
-    validation_fraction: float
-    tol: float
-    random_state: Seed
-    progress: bool
-    estimators_: list[tuple[Tree, ...]]
 
     def fit(
         self,
@@ -174,7 +176,7 @@ class GradientBoosting(Learner):
         y_val: ArrayLike | None = None,
     ) -> Iterator[BoostingStep]:
         """Yield a ``BoostingStep`` for each round. When they end, the model is fit."""
-        vars(self).pop("estimators_", None)
+        self._forget()
         sample = trees.training_sample(self, X, y, sample_weight)
         objective, rate = self._choose_objective(), self.learning_rate
         rng = np.random.default_rng(self.random_state)
@@ -183,7 +185,7 @@ class GradientBoosting(Learner):
             sample, validation = sample.hold_out(self.validation_fraction, rng)
         # Only the ratios of the weights matter, and large ones could overflow.
         sample = sample.with_weights(sample.weights / sample.weights.max())
-        sample = trees.presorted_or_binned(sample, self.max_bins)
+        sample = presorted_or_binned(sample, self.max_bins)
         splitter = trees.Splitter(
             self.schema_, self.min_samples_leaf, self.max_features, rng
         )
@@ -251,6 +253,7 @@ class GradientBoosting(Learner):
         return hasattr(self, "estimators_")
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class GradientBoostingRegressor(GradientBoosting, Regressor):
     r"""A sum of small trees, each fitted to what those before it left undone.
 
@@ -294,47 +297,13 @@ class GradientBoostingRegressor(GradientBoosting, Regressor):
     array([4.  , 1.  , 0.25])
     """
 
+    loss: str | Loss = "squared_error"
+    alpha: float = 0.9
+
     constraints: ClassVar[Constraints] = {
         **GradientBoosting.constraints,
         "alpha": Number(above=0, below=1),
     }
-
-    def __init__(
-        self,
-        *,
-        n_estimators: int = 100,
-        learning_rate: float = 0.1,
-        max_depth: int | None = 3,
-        max_bins: int | None = None,
-        loss: str | Loss = "squared_error",
-        alpha: float = 0.9,
-        subsample: float = 1.0,
-        min_samples_leaf: int = 1,
-        max_leaf_nodes: int | None = None,
-        max_features: float | str | None = None,
-        init: str | None = None,
-        n_iter_no_change: int | None = None,
-        validation_fraction: float = 0.1,
-        tol: float = 0.0,
-        random_state: Seed = None,
-        progress: bool = False,
-    ) -> None:
-        self.n_estimators = n_estimators
-        self.learning_rate = learning_rate
-        self.max_depth = max_depth
-        self.max_bins = max_bins
-        self.loss = loss
-        self.alpha = alpha
-        self.subsample = subsample
-        self.min_samples_leaf = min_samples_leaf
-        self.max_leaf_nodes = max_leaf_nodes
-        self.max_features = max_features
-        self.init = init
-        self.n_iter_no_change = n_iter_no_change
-        self.validation_fraction = validation_fraction
-        self.tol = tol
-        self.random_state = random_state
-        self.progress = progress
 
     def predict(self, X: Table) -> Floats:
         """The score of each row after the last round, in shape (rows,)."""
@@ -356,6 +325,7 @@ class GradientBoostingRegressor(GradientBoosting, Regressor):
         return named[str(self.loss)]
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class GradientBoostingClassifier(GradientBoosting, Classifier):
     r"""Boosted regression trees, whose scores are turned into probabilities.
 
@@ -375,43 +345,9 @@ class GradientBoostingClassifier(GradientBoosting, Classifier):
     array([[0.12, 0.88]])
     """
 
-    _needs_two_classes = True
-    _objective: Probabilistic
+    loss: str = "log_loss"
 
-    def __init__(
-        self,
-        *,
-        n_estimators: int = 100,
-        learning_rate: float = 0.1,
-        max_depth: int | None = 3,
-        max_bins: int | None = None,
-        loss: str = "log_loss",
-        subsample: float = 1.0,
-        min_samples_leaf: int = 1,
-        max_leaf_nodes: int | None = None,
-        max_features: float | str | None = None,
-        init: str | None = None,
-        n_iter_no_change: int | None = None,
-        validation_fraction: float = 0.1,
-        tol: float = 0.0,
-        random_state: Seed = None,
-        progress: bool = False,
-    ) -> None:
-        self.n_estimators = n_estimators
-        self.learning_rate = learning_rate
-        self.max_depth = max_depth
-        self.max_bins = max_bins
-        self.loss = loss
-        self.subsample = subsample
-        self.min_samples_leaf = min_samples_leaf
-        self.max_leaf_nodes = max_leaf_nodes
-        self.max_features = max_features
-        self.init = init
-        self.n_iter_no_change = n_iter_no_change
-        self.validation_fraction = validation_fraction
-        self.tol = tol
-        self.random_state = random_state
-        self.progress = progress
+    _needs_two_classes = True
 
     def decision_function(self, X: Table) -> Floats:
         """The scores, in shape (rows,) for two classes and else (rows, classes)."""
@@ -419,8 +355,7 @@ class GradientBoostingClassifier(GradientBoosting, Classifier):
 
     def predict_proba(self, X: Table) -> Floats:
         """The probability of each class, in shape (rows, classes)."""
-        scores = self._scores(X)
-        return self._objective.probabilities(scores)
+        return self._probabilities(self._scores(X))
 
     def staged_decision_function(self, X: Table) -> Iterator[Floats]:
         """Yield the scores after one round, after two, and so on."""
@@ -428,11 +363,14 @@ class GradientBoostingClassifier(GradientBoosting, Classifier):
 
     def staged_predict_proba(self, X: Table) -> Iterator[Floats]:
         """Yield the probabilities after each round."""
-        return (self._objective.probabilities(s) for s in self._staged_scores(X))
+        return map(self._probabilities, self._staged_scores(X))
 
     def staged_predict(self, X: Table) -> Iterator[Labels]:
         """Yield the classes after each round."""
         return (self.classes_[p.argmax(axis=1)] for p in self.staged_predict_proba(X))
+
+    def _probabilities(self, scores: Floats) -> Floats:
+        return cast(Probabilistic, self._objective).probabilities(scores)
 
     def _choose_objective(self) -> Objective:
         named: dict[str, Objective] = {

@@ -1,7 +1,7 @@
 """Random forests: bagged trees whose nodes each see only a few of the columns."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import partial
 from typing import Any, ClassVar
 
@@ -9,13 +9,14 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from mlsteps import trees
-from mlsteps.arrays import Floats, Integers, Seed, Table
+from mlsteps.arrays import Floats, Integers, Table
 from mlsteps.constraints import Choice, Constraints, Integer
 from mlsteps.ensembles._bagging import (
     Averaging,
     AveragingClassifier,
     AveragingRegressor,
 )
+from mlsteps.ensembles._histogram import presorted_or_binned
 from mlsteps.ensembles._recoding import recoded_schema
 from mlsteps.tables import Schema
 
@@ -25,23 +26,28 @@ def grow_member(
 ) -> trees.Tree:
     """Grow a tree on the bootstrap sample ``rows``, drawing columns by its own seed."""
     if seeds:
-        grower = replace(grower, splitter=grower.splitter.reseeded(seeds[0]))
+        splitter = replace(grower.splitter, random_state=seeds[0])
+        grower = replace(grower, splitter=splitter)
     # A row that is drawn twice weighs 2, so one sorted table serves every tree.
     weights = np.bincount(rows, minlength=len(sample.rows)).astype(np.float64)
     return grower.grow(sample.with_weights(weights))[0]
 
 
+@dataclass(eq=False, repr=False)
 class Forest(Averaging):
+    n_estimators: int = 100
+    _: KW_ONLY
+    max_features: float | str | None = None
+    max_depth: int | None = None
+    min_samples_leaf: int = 1
+    max_leaf_nodes: int | None = None
+    max_bins: int | None = None
+
     constraints: ClassVar[Constraints] = {
         **Averaging.constraints,
         **trees.GROWTH_CONSTRAINTS,
         "max_bins": Integer(at_least=2) | None,
     }
-    max_features: float | str | None
-    max_depth: int | None
-    min_samples_leaf: int
-    max_leaf_nodes: int | None
-    max_bins: int | None
 
     @property
     def feature_importances_(self) -> Floats:
@@ -62,7 +68,7 @@ class Forest(Averaging):
             self.schema_, self.min_samples_leaf, self.max_features
         )
         grower = trees.Grower(splitter, self.max_depth, self.max_leaf_nodes)
-        sample = trees.presorted_or_binned(sample, self.max_bins)
+        sample = presorted_or_binned(sample, self.max_bins)
         # Trees that see every column draw nothing: that is plain bagging.
         return partial(grow_member, grower, sample), int(self.max_features is not None)
 
@@ -70,6 +76,7 @@ class Forest(Averaging):
         return member.values(inputs)
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class RandomForestClassifier(Forest, AveragingClassifier):
     """Bagged trees, made to differ by a fresh draw of ``max_features`` at each node.
 
@@ -84,41 +91,13 @@ class RandomForestClassifier(Forest, AveragingClassifier):
     True
     """
 
+    criterion: str = "gini"
+    max_features: float | str | None = "sqrt"
+
     constraints: ClassVar[Constraints] = {
         **Forest.constraints,
         "criterion": Choice("gini", "entropy", "error"),
     }
-
-    def __init__(
-        self,
-        n_estimators: int = 100,
-        *,
-        criterion: str = "gini",
-        max_features: float | str | None = "sqrt",
-        max_depth: int | None = None,
-        min_samples_leaf: int = 1,
-        max_leaf_nodes: int | None = None,
-        max_bins: int | None = None,
-        max_samples: float | None = None,
-        bootstrap: bool = True,
-        oob_score: bool = False,
-        random_state: Seed = None,
-        n_jobs: int | None = None,
-        progress: bool = False,
-    ) -> None:
-        self.n_estimators = n_estimators
-        self.criterion = criterion
-        self.max_features = max_features
-        self.max_depth = max_depth
-        self.min_samples_leaf = min_samples_leaf
-        self.max_leaf_nodes = max_leaf_nodes
-        self.max_bins = max_bins
-        self.max_samples = max_samples
-        self.bootstrap = bootstrap
-        self.oob_score = oob_score
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-        self.progress = progress
 
 
 class RandomForestRegressor(Forest, AveragingRegressor):
@@ -132,32 +111,3 @@ class RandomForestRegressor(Forest, AveragingRegressor):
     >>> forest.fit(X, y).score(X, y) > 0.9
     True
     """
-
-    def __init__(
-        self,
-        n_estimators: int = 100,
-        *,
-        max_features: float | str | None = None,
-        max_depth: int | None = None,
-        min_samples_leaf: int = 1,
-        max_leaf_nodes: int | None = None,
-        max_bins: int | None = None,
-        max_samples: float | None = None,
-        bootstrap: bool = True,
-        oob_score: bool = False,
-        random_state: Seed = None,
-        n_jobs: int | None = None,
-        progress: bool = False,
-    ) -> None:
-        self.n_estimators = n_estimators
-        self.max_features = max_features
-        self.max_depth = max_depth
-        self.min_samples_leaf = min_samples_leaf
-        self.max_leaf_nodes = max_leaf_nodes
-        self.max_bins = max_bins
-        self.max_samples = max_samples
-        self.bootstrap = bootstrap
-        self.oob_score = oob_score
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-        self.progress = progress

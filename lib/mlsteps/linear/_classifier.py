@@ -44,7 +44,7 @@ class LinearClassifier(Classifier):
         return matrix @ self.coef_.T + self.intercept_
 
     def _start(self, X: Table, y: ArrayLike) -> tuple[Floats, Integers]:
-        vars(self).pop("intercept_", None)
+        self._forget()
         matrix, codes = self.prepare(X, y)
         require_moderate(matrix, "X")
         return matrix, codes

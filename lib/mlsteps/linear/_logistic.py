@@ -3,6 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import partial
 from itertools import chain, combinations_with_replacement, islice
 from typing import ClassVar, NamedTuple, Self
@@ -122,6 +123,7 @@ class NewtonStep(NamedTuple):
     intercept: Floats
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class LogisticRegression(LinearClassifier):
     r"""Minimize :math:`\sum_i -\ln P(y_i \mid x_i) + \|w\|^2 / 2C`.
 
@@ -140,25 +142,17 @@ class LogisticRegression(LinearClassifier):
     array([[0.333, 0.667]])
     """
 
+    C: float = 1.0
+    tol: float = 1e-12
+    max_iter: int = 100
+    progress: bool = False
+
     constraints: ClassVar[Constraints] = {
         "C": Number(above=0) | math.inf,
         "tol": Number(above=0),
         "max_iter": Integer(at_least=1),
         "progress": BOOLEAN,
     }
-
-    def __init__(
-        self,
-        *,
-        C: float = 1.0,
-        tol: float = 1e-12,
-        max_iter: int = 100,
-        progress: bool = False,
-    ) -> None:
-        self.C = C
-        self.tol = tol
-        self.max_iter = max_iter
-        self.progress = progress
 
     def fit(self, X: Table, y: ArrayLike) -> Self:
         """Take the steps of ``fit_steps``, without describing each."""

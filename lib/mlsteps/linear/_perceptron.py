@@ -1,8 +1,10 @@
 """The perceptron: move the hyperplane toward each example that it gets wrong."""
 
 import math
+from collections import deque
 from collections.abc import Iterable, Iterator
-from typing import Any, ClassVar, NamedTuple
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -26,6 +28,7 @@ def perceptron(
     label_at_zero: int,
 ) -> Iterator[tuple[int, int, list[int], Floats]]:
     """Correct the weights ``w`` until a whole epoch has no mistakes.
+
     The ``labels`` are -1 and +1, and ``X`` ends in a column of ones, so that the bias
     is the last weight. ``orders`` has the order of the rows in each epoch. Each update
     yields its epoch, the rows seen in that epoch so far, its mistakes and a copy of w.
@@ -66,6 +69,7 @@ class PerceptronStep(NamedTuple):
     weights: Floats
 
 
+@dataclass(eq=False, repr=False)
 class Perceptron(LinearClassifier):
     r"""At each mistake, add :math:`\alpha y x` to w and :math:`\alpha y` to b.
 
@@ -91,6 +95,16 @@ class Perceptron(LinearClassifier):
     (array([[1., 1.]]), array([-3.]), 7)
     """
 
+    variant: str = "plain"
+    _: KW_ONLY
+    eta0: float = 1.0
+    max_iter: int = 1000
+    batch_size: int | None = 1
+    shuffle: bool = False
+    zero_score: str = "mistake"
+    random_state: Seed = None
+    progress: bool = False
+
     constraints: ClassVar[Constraints] = {
         "variant": Choice("plain", "pocket", "averaged", "voted"),
         "eta0": Number(above=0),
@@ -101,29 +115,16 @@ class Perceptron(LinearClassifier):
         "progress": BOOLEAN,
     }
 
-    def __init__(
-        self,
-        variant: str = "plain",
-        *,
-        eta0: float = 1.0,
-        max_iter: int = 1000,
-        batch_size: int | None = 1,
-        shuffle: bool = False,
-        zero_score: str = "mistake",
-        random_state: Seed = None,
-        progress: bool = False,
-    ) -> None:
-        self.variant = variant
-        self.eta0 = eta0
-        self.max_iter = max_iter
-        self.batch_size = batch_size
-        self.shuffle = shuffle
-        self.zero_score = zero_score
-        self.random_state = random_state
-        self.progress = progress
+    def fit(self, X: Table, y: ArrayLike) -> Self:
+        """Make the updates of ``fit_steps``, without a record of each."""
+        deque(self._updates(X, y), maxlen=0)
+        return self
 
     def fit_steps(self, X: Table, y: ArrayLike) -> Iterator[PerceptronStep]:
         """Yield a ``PerceptronStep`` for each update."""
+        return map(PerceptronStep._make, self._updates(X, y))
+
+    def _updates(self, X: Table, y: ArrayLike) -> Iterator[tuple[Any, ...]]:
         matrix, codes = self._start(X, y)
         with_ones = np.ascontiguousarray(np.c_[matrix, np.ones(len(matrix))])
         rng, histories = np.random.default_rng(self.random_state), []
@@ -145,7 +146,7 @@ class Perceptron(LinearClassifier):
 
     def _train(
         self, positive: Any, history: "_History", rng: np.random.Generator
-    ) -> Iterator[PerceptronStep]:
+    ) -> Iterator[tuple[Any, ...]]:
         """Learn one class against the rest."""
         X, labels, n = history.X, history.labels, len(history.X)
         orders = (
@@ -166,7 +167,7 @@ class Perceptron(LinearClassifier):
                 time = (epoch - 1) * n_batches + (seen - 1) // size
                 history.record(weights.copy(), time)
             self.n_updates_ += 1
-            yield PerceptronStep(positive, epoch, rows, weights)
+            yield positive, epoch, rows, weights
         # After the pass with the last update comes a clean one, if there is room.
         # There is always an update, since w = 0 cannot get both classes right.
         n_epochs = min(epoch + 1, self.max_iter)

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import KW_ONLY, dataclass
 from itertools import islice
 from typing import ClassVar, NamedTuple, Self
 
@@ -130,7 +131,7 @@ class LinearRegressor(Regressor):
         return self.encode(X) @ self.coef_ + self.intercept_
 
     def _centered(self, X: Table, y: ArrayLike, weights: ArrayLike | None) -> Centered:
-        vars(self).pop("intercept_", None)
+        self._forget()
         matrix, targets = self.prepare(X, y)
         n = len(targets)
         shares = np.ones(n) if weights is None else as_weights(weights, n)
@@ -154,6 +155,7 @@ class LinearRegressor(Regressor):
         return hasattr(self, "intercept_")
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class LinearRegression(LinearRegressor):
     r"""Least squares: minimize :math:`\sum_i (y_i - w \cdot x_i - b)^2`.
 
@@ -168,10 +170,9 @@ class LinearRegression(LinearRegressor):
     (array([2.5]), 0.5)
     """
 
-    constraints: ClassVar[Constraints] = {"fit_intercept": BOOLEAN}
+    fit_intercept: bool = True
 
-    def __init__(self, *, fit_intercept: bool = True) -> None:
-        self.fit_intercept = fit_intercept
+    constraints: ClassVar[Constraints] = {"fit_intercept": BOOLEAN}
 
     def fit(
         self, X: Table, y: ArrayLike, sample_weight: ArrayLike | None = None
@@ -183,6 +184,7 @@ class LinearRegression(LinearRegressor):
         return self
 
 
+@dataclass(eq=False, repr=False)
 class Ridge(LinearRegressor):
     r"""Minimize :math:`\sum_i (y_i - w \cdot x_i - b)^2 + \alpha \|w\|^2`.
 
@@ -195,14 +197,14 @@ class Ridge(LinearRegressor):
     array([1.])
     """
 
+    alpha: float = 1.0
+    _: KW_ONLY
+    fit_intercept: bool = True
+
     constraints: ClassVar[Constraints] = {
         "alpha": Number(at_least=0),
         "fit_intercept": BOOLEAN,
     }
-
-    def __init__(self, alpha: float = 1.0, *, fit_intercept: bool = True) -> None:
-        self.alpha = alpha
-        self.fit_intercept = fit_intercept
 
     def fit(
         self, X: Table, y: ArrayLike, sample_weight: ArrayLike | None = None
@@ -228,6 +230,7 @@ class LassoStep(NamedTuple):
     dual_gap: float
 
 
+@dataclass(eq=False, repr=False)
 class Lasso(LinearRegressor):
     r"""Minimize :math:`\frac{1}{2n} \sum_i (y_i - w \cdot x_i - b)^2 + \alpha \|w\|_1`.
 
@@ -244,6 +247,13 @@ class Lasso(LinearRegressor):
     array([1., 0.])
     """
 
+    alpha: float = 1.0
+    _: KW_ONLY
+    fit_intercept: bool = True
+    max_iter: int = 1000
+    tol: float = 1e-4
+    progress: bool = False
+
     constraints: ClassVar[Constraints] = {
         "alpha": Number(above=0),
         "fit_intercept": BOOLEAN,
@@ -251,21 +261,6 @@ class Lasso(LinearRegressor):
         "tol": Number(above=0),
         "progress": BOOLEAN,
     }
-
-    def __init__(
-        self,
-        alpha: float = 1.0,
-        *,
-        fit_intercept: bool = True,
-        max_iter: int = 1000,
-        tol: float = 1e-4,
-        progress: bool = False,
-    ) -> None:
-        self.alpha = alpha
-        self.fit_intercept = fit_intercept
-        self.max_iter = max_iter
-        self.tol = tol
-        self.progress = progress
 
     def fit(
         self, X: Table, y: ArrayLike, sample_weight: ArrayLike | None = None

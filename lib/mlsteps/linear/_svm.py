@@ -7,6 +7,7 @@ for each example the intercept that would put that example exactly on its margin
 
 import math
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import combinations, islice
 from typing import Any, ClassVar, NamedTuple
@@ -86,6 +87,7 @@ class SMOStep(NamedTuple):
     violation: float
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class SVC(LinearClassifier):
     r"""Minimize :math:`\frac12 \|w\|^2 + C \sum_i \max(0, 1 - y_i f(x_i))`, by SMO.
 
@@ -111,6 +113,16 @@ class SVC(LinearClassifier):
     (array([[0.5, 0.5]]), array([-2.]), array([0, 2]))
     """
 
+    C: float = 1.0
+    kernel: str = "rbf"
+    degree: int = 3
+    gamma: float | str = "scale"
+    coef0: float = 0.0
+    tol: float = 1e-3
+    cache_size: float = 200
+    max_iter: int = 200_000
+    progress: bool = False
+
     constraints: ClassVar[Constraints] = {
         "C": Number(above=0) | math.inf,
         "kernel": Choice("linear", "poly", "rbf"),
@@ -122,29 +134,6 @@ class SVC(LinearClassifier):
         "max_iter": Integer(at_least=1),
         "progress": BOOLEAN,
     }
-
-    def __init__(
-        self,
-        *,
-        C: float = 1.0,
-        kernel: str = "rbf",
-        degree: int = 3,
-        gamma: float | str = "scale",
-        coef0: float = 0.0,
-        tol: float = 1e-3,
-        cache_size: float = 200,
-        max_iter: int = 200_000,
-        progress: bool = False,
-    ) -> None:
-        self.C = C
-        self.kernel = kernel
-        self.degree = degree
-        self.gamma = gamma
-        self.coef0 = coef0
-        self.tol = tol
-        self.cache_size = cache_size
-        self.max_iter = max_iter
-        self.progress = progress
 
     def fit_steps(self, X: Table, y: ArrayLike) -> Iterator[SMOStep]:
         """Yield an ``SMOStep`` for each pair of multipliers that is optimized."""
@@ -174,7 +163,6 @@ class SVC(LinearClassifier):
         self.support_ = np.flatnonzero(betas.any(axis=0))
         self.support_vectors_ = matrix[self.support_]
         self.dual_coef_ = betas[:, self.support_]
-        vars(self).pop("coef_", None)
         if self.kernel == "linear":
             self.coef_ = betas @ points
             intercepts -= self.coef_ @ center

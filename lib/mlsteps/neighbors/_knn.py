@@ -5,6 +5,7 @@ takes the arg max of it.
 """
 
 import math
+from dataclasses import KW_ONLY, dataclass
 from typing import ClassVar, Literal, Self, overload
 
 import numpy as np
@@ -19,8 +20,15 @@ from mlsteps.neighbors._search import Search
 _POWERS = {"manhattan": 1, "euclidean": 2, "chebyshev": math.inf}
 
 
+@dataclass(eq=False, repr=False)
 class _KNeighbors(Learner):
     """What the classifier and the regressor share: who is asked, with what weight."""
+
+    n_neighbors: int = 5
+    _: KW_ONLY
+    weights: str = "uniform"
+    p: float = 2
+    metric: str = "minkowski"
 
     constraints: ClassVar[Constraints] = {
         "n_neighbors": Integer(at_least=1),
@@ -28,19 +36,6 @@ class _KNeighbors(Learner):
         "p": Number(at_least=1) | math.inf,
         "metric": Choice("minkowski", *_POWERS),
     }
-
-    def __init__(
-        self,
-        n_neighbors: int = 5,
-        *,
-        weights: str = "uniform",
-        p: float = 2,
-        metric: str = "minkowski",
-    ) -> None:
-        self.n_neighbors = n_neighbors
-        self.weights = weights
-        self.p = p
-        self.metric = metric
 
     @overload
     def kneighbors(

@@ -4,6 +4,7 @@ import copy
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import KW_ONLY, dataclass
 from itertools import chain, pairwise
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -80,8 +81,25 @@ class Epoch(NamedTuple):
     model: Any
 
 
+@dataclass(eq=False, repr=False)
 class _MLP(Learner):
-    _default_loss: Loss
+    hidden_layer_sizes: int | Sequence[int] = (100,)
+    activation: str | Activation = "relu"
+    _: KW_ONLY
+    optimizer: str | Optimizer = "adam"
+    learning_rate_init: float | None = None
+    loss: Loss | None = None
+    init: str | float = "auto"
+    max_iter: int = 200
+    batch_size: int = 32
+    weight_decay: float = 0.0
+    early_stopping: bool = False
+    validation_fraction: float = 0.1
+    n_iter_no_change: int = 10
+    random_state: Seed = None
+    progress: bool = False
+
+    _default_loss: ClassVar[Loss]
     constraints: ClassVar[Constraints] = {
         "activation": Choice(*_ACTIVATIONS, "prelu", "glu", "maxout")
         | Implements(Activation, "an object with __call__ and derivative methods"),
@@ -98,39 +116,6 @@ class _MLP(Learner):
         "progress": BOOLEAN,
     }
 
-    def __init__(
-        self,
-        hidden_layer_sizes: int | Sequence[int] = (100,),
-        activation: str | Activation = "relu",
-        *,
-        optimizer: str | Optimizer = "adam",
-        learning_rate_init: float | None = None,
-        loss: Loss | None = None,
-        init: str | float = "auto",
-        max_iter: int = 200,
-        batch_size: int = 32,
-        weight_decay: float = 0.0,
-        early_stopping: bool = False,
-        validation_fraction: float = 0.1,
-        n_iter_no_change: int = 10,
-        random_state: Seed = None,
-        progress: bool = False,
-    ) -> None:
-        self.hidden_layer_sizes = hidden_layer_sizes
-        self.activation = activation
-        self.optimizer = optimizer
-        self.learning_rate_init = learning_rate_init
-        self.loss = loss
-        self.init = init
-        self.max_iter = max_iter
-        self.batch_size = batch_size
-        self.weight_decay = weight_decay
-        self.early_stopping = early_stopping
-        self.validation_fraction = validation_fraction
-        self.n_iter_no_change = n_iter_no_change
-        self.random_state = random_state
-        self.progress = progress
-
     def fit(self, X: Table, y: ArrayLike) -> Self:
         """Train ``network_``, and keep its ``weights_`` and the ``loss_curve_``."""
         deque(self.fit_steps(X, y), maxlen=0)
@@ -138,7 +123,7 @@ class _MLP(Learner):
 
     def fit_steps(self, X: Table, y: ArrayLike) -> Iterator[Epoch]:
         """Yield an ``Epoch`` for the starting weights, and one after each pass."""
-        vars(self).pop("weights_", None)
+        self._forget()
         matrix, targets, n_outputs = self._read(X, y)
         self.network_ = self._build_network(matrix.shape[1], n_outputs)
         rng, held = np.random.default_rng(self.random_state), None

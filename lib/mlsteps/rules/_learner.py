@@ -37,7 +37,7 @@ class RuleLearner(Classifier):
         return np.asarray(counts / counts.sum(axis=1, keepdims=True))[positions]
 
     def _start(self, X: Table, y: ArrayLike) -> tuple[Floats, Integers]:
-        vars(self).pop("rules_", None)
+        self._forget()
         matrix, codes = self.prepare(X, y)
         self._class_counts = np.bincount(codes)
         return matrix, codes

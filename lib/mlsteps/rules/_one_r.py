@@ -1,5 +1,6 @@
 """OneR: the best rules that look at a single column."""
 
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import ClassVar, NamedTuple, Self
 
@@ -27,6 +28,7 @@ class _Groups(NamedTuple):
         return int(self.counts.max(axis=1).sum() + self.missing.max())
 
 
+@dataclass(eq=False, repr=False)
 class OneR(RuleLearner):
     """Holte's (1993) baseline: give each value of one column its commonest class.
 
@@ -43,10 +45,9 @@ class OneR(RuleLearner):
     otherwise yes (coverage 0/14)
     """
 
-    constraints: ClassVar[Constraints] = {"min_bucket_size": Integer(at_least=1)}
+    min_bucket_size: int = 6
 
-    def __init__(self, min_bucket_size: int = 6) -> None:
-        self.min_bucket_size = min_bucket_size
+    constraints: ClassVar[Constraints] = {"min_bucket_size": Integer(at_least=1)}
 
     def fit(self, X: Table, y: ArrayLike) -> Self:
         """Try every column, and keep the rules of the best as ``rules_``."""

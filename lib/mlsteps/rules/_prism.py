@@ -1,6 +1,7 @@
 """PRISM: cover each class with rules that make no mistakes."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
@@ -29,6 +30,7 @@ def _accuracy(p: Integers, n: Integers, _p_before: int, _n_before: int) -> Float
     return np.asarray(p / np.maximum(p + n, 1))
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class Prism(CoveringLearner):
     """Cendrowska's (1987) sequential covering, extended to numbers and missing cells.
 
@@ -49,10 +51,9 @@ class Prism(CoveringLearner):
     if outlook = sunny and humidity = high then no (coverage 3/14, accuracy 3/3)
     """
 
-    constraints: ClassVar[Constraints] = {"progress": BOOLEAN}
+    progress: bool = False
 
-    def __init__(self, *, progress: bool = False) -> None:
-        self.progress = progress
+    constraints: ClassVar[Constraints] = {"progress": BOOLEAN}
 
     def fit_steps(self, X: Table, y: ArrayLike) -> Iterator[CoveringStep]:
         """Yield a ``CoveringStep`` for each rule. The model is fitted when they end."""

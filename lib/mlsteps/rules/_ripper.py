@@ -5,7 +5,7 @@ Throughout, p and n count the positive and the negative rows that are covered.
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import chain
 from typing import Any, ClassVar, Self
@@ -149,6 +149,7 @@ class RuleSet:
         return satisfied(body, self.grower.matrix)
 
 
+@dataclass(eq=False, repr=False)
 class Ripper(CoveringLearner):
     """Cohen's (1995) repeated incremental pruning to produce error reduction.
 
@@ -176,6 +177,16 @@ class Ripper(CoveringLearner):
     (9, otherwise no (coverage 332/958, accuracy 332/332))
     """
 
+    random_state: Seed = None
+    _: KW_ONLY
+    first_class: Any = None
+    n_init: int = 3
+    n_optimizations: int = 2
+    prune_fraction: float = 1 / 3
+    slack_bits: float = 64
+    min_covered: int = 2
+    progress: bool = False
+
     constraints: ClassVar[Constraints] = {
         "n_init": Integer(at_least=1),
         "n_optimizations": Integer(at_least=0),
@@ -184,27 +195,6 @@ class Ripper(CoveringLearner):
         "min_covered": Integer(at_least=1),
         "progress": BOOLEAN,
     }
-
-    def __init__(
-        self,
-        random_state: Seed = None,
-        *,
-        first_class: Any = None,
-        n_init: int = 3,
-        n_optimizations: int = 2,
-        prune_fraction: float = 1 / 3,
-        slack_bits: float = 64,
-        min_covered: int = 2,
-        progress: bool = False,
-    ) -> None:
-        self.random_state = random_state
-        self.first_class = first_class
-        self.n_init = n_init
-        self.n_optimizations = n_optimizations
-        self.prune_fraction = prune_fraction
-        self.slack_bits = slack_bits
-        self.min_covered = min_covered
-        self.progress = progress
 
     def fit_steps(self, X: Table, y: ArrayLike) -> Iterator[CoveringStep]:
         """Yield a ``CoveringStep`` for each change in each class's best attempt.

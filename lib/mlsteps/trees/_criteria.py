@@ -1,11 +1,15 @@
 """Impurity: how mixed the targets at a node are, and how much a split unmixes them.
 
 A criterion is all that differs between a classification tree and a regression tree.
+So that thousands of splits can be scored at once, it gives each row k ``statistics``.
+From their sums over a branch D, and its weight n = |D|, ``total_impurity`` finds
+|D| I(D), less any term that the branches only share out, which cancels in the gain.
+With the statistics come the unit of that gain, and whether their mean is 0.
 """
 
 import math
-from abc import ABC, abstractmethod
-from operator import mul
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import cast
 
 import numpy as np
@@ -15,42 +19,21 @@ from mlsteps.arrays import Floats, Labels
 from mlsteps.constraints import Choice, constrained
 from mlsteps.trees._node import Node
 
-#: Keeps the weight of an empty branch from being a divisor of 0. So a / (-TINY - n) is
-#: −a / n, with the sign put where it costs no further pass over the array.
+#: Keeps the weight of an empty branch from being a divisor of 0.
 TINY = 1e-16
 
-
-class Criterion(ABC):
-    """An impurity I, in a form that can score thousands of splits at once.
-
-    Each row has a few ``statistics``, whose sums over a branch D tell its impurity.
-    """
-
-    classes: Labels | None = None
-
-    @abstractmethod
-    def leaf(self, y: Labels, weights: Floats) -> Node:
-        """The leaf that these rows would train."""
-
-    @abstractmethod
-    def errors(self, y: Labels, node: Node) -> Floats:
-        """What each row loses if ``node`` predicts it."""
-
-    @abstractmethod
-    def statistics(self, y: Labels, node: Node) -> tuple[Floats, float]:
-        """An array of shape (k, rows), and the unit of the gains computed from it."""
-
-    @abstractmethod
-    def total_impurity(self, sums: Floats, n: Floats) -> Floats:
-        """|D| I(D), from sums of shape (k, ...) and weights n = |D| of shape (...).
-
-        A term that is a plain sum over the rows is left out. The branches only share
-        it among themselves, so it cancels in the gain.
-        """
+#: Python's own arithmetic is quicker than NumPy's on a handful of class shares.
+IMPURITIES: dict[str, Callable[[list[float]], float]] = {
+    "gini": lambda shares: 1 - sum([p * p for p in shares]),
+    "entropy": lambda shares: abs(sum([p * math.log2(p) for p in shares if p > 0])),
+    "error": lambda shares: 1 - max(shares),
+}
 
 
-class SquaredError(Criterion):
+class SquaredError:
     """The variance of numeric targets."""
+
+    classes = None
 
     def leaf(self, y: Labels, weights: Floats) -> Node:
         weight = float(np.add.reduce(weights))
@@ -65,9 +48,11 @@ class SquaredError(Criterion):
     def errors(self, y: Labels, node: Node) -> Floats:
         return np.square(y - node.value)
 
-    def statistics(self, y: Labels, node: Node) -> tuple[Floats, float]:
+    def statistics(self, y: Labels, node: Node) -> tuple[Floats, float, bool]:
         """Standardized targets, so that no offset or scale can drown a gain."""
-        return (y[None] - node.value.item()) / math.sqrt(node.impurity), node.impurity
+        mean, spread = node.value.item(), math.sqrt(node.impurity)
+        # A mean that dwarfs the spread is rounded too coarsely to leave exactly 0.
+        return (y[None] - mean) / spread, node.impurity, abs(mean) < 100 * spread
 
     def total_impurity(self, sums: Floats, n: Floats) -> Floats:
         """Σ y² − (Σ y)² / n, without the first term.
@@ -75,89 +60,58 @@ class SquaredError(Criterion):
         A split therefore gains R²/n on the left, plus R²/n on the right, less R²/n of
         the whole, where R = Σ y. That is why a histogram needs only sums and counts.
         """
-        return _dot(sums, sums) / (-TINY - n)
+        return sum_of_squares(sums) / (-TINY - n)
 
 
-class ClassCriterion(Criterion):
-    """An impurity of class shares. Each y is a position in ``classes``."""
+@dataclass
+class ClassCriterion:
+    """One of the ``IMPURITIES``, by ``name``. Each y is a position in ``classes``."""
 
+    name: str
     classes: Labels
-
-    def __init__(self, classes: Labels) -> None:
-        self.classes = classes
-
-    @staticmethod
-    @abstractmethod
-    def impurity(shares: list[float]) -> float: ...
 
     def leaf(self, y: Labels, weights: Floats) -> Node:
         counts = cast(Floats, np.bincount(y, weights, len(self.classes)))
-        # Python's own arithmetic is quicker than NumPy's on a handful of numbers.
         weight = math.fsum(counts.tolist())
         shares = counts / weight
-        return Node(weight, counts, shares, self.impurity(shares.tolist()))
+        return Node(weight, counts, shares, IMPURITIES[self.name](shares.tolist()))
 
     def errors(self, y: Labels, node: Node) -> Floats:
         return np.not_equal(y, node.value.argmax()).astype(np.float64)
 
-    def statistics(self, y: Labels, node: Node) -> tuple[Floats, float]:
+    def statistics(self, y: Labels, node: Node) -> tuple[Floats, float, bool]:
         """A 0/1 indicator for each class at the node. Their sums are class counts.
 
-        Running totals of integers take a fraction of the time of floats'.
+        Gini is the sum of the indicators' variances, so for it they are centered as
+        numbers are. Two classes have the same variance, and the first counts double.
         """
-        (present,) = node.counts.nonzero()
-        return np.equal(present[:, None], y).astype(np.int64), 1.0
-
-
-class Gini(ClassCriterion):
-    @staticmethod
-    def impurity(shares: list[float]) -> float:
-        return 1 - sum(map(mul, shares, shares))
-
-    def statistics(self, y: Labels, node: Node) -> tuple[Floats, float]:
-        # With two classes one indicator will do: Gini is twice the variance of either.
-        if len(self.classes) == 2:
-            return 1 - y[None], 2.0
-        (present,) = node.counts.nonzero()
-        if len(present) > 2:
-            return super().statistics(y, node)
-        return (y == present[0])[None].astype(np.int64), 2.0
+        if self.name == "gini" and len(self.classes) == 2:
+            share = node.value.item(0)
+            return np.array([1 - share, -share])[y][None], 2.0, True
+        present = node.counts.nonzero()[0][:, None]
+        if self.name != "gini":
+            return (y == present).astype(np.float64), 1.0, False
+        kept, unit = (present[:1], 2.0) if len(present) == 2 else (present, 1.0)
+        return (y == kept) - node.value[kept], unit, True
 
     def total_impurity(self, sums: Floats, n: Floats) -> Floats:
-        """−Σ count² / n.
-
-        With p = count / n, n times Gini is n (1 − Σ p²) = n − Σ count² / n. The
-        branches' n add up to their parent's, so that term cancels in the gain.
-        """
-        return _dot(sums, sums) / (-TINY - n)
-
-
-class Entropy(ClassCriterion):
-    @staticmethod
-    def impurity(shares: list[float]) -> float:
-        return abs(sum([p * math.log2(p) for p in shares if p > 0]))
-
-    def total_impurity(self, sums: Floats, n: Floats) -> Floats:
-        """n log n − Σ count log count. The floors make 0 log 0 come out as 0."""
+        if self.name == "gini":  # n (1 − Σ p²) = n − Σ count² / n, without the first n
+            return sum_of_squares(sums) / (-TINY - n)
+        if self.name == "error":  # n − the largest count, likewise
+            return -np.asarray(sums.max(axis=0))
+        # n log n − Σ count log count. The floors make 0 log 0 come out as 0.
         logs = np.log2(np.maximum(sums, 1e-300))
-        return n * np.log2(np.maximum(n, 1e-300)) - _dot(sums, logs)
+        counted: Floats = np.einsum("k...,k...", sums, logs)
+        return n * np.log2(np.maximum(n, 1e-300)) - counted
 
 
-class ClassificationError(ClassCriterion):
-    @staticmethod
-    def impurity(shares: list[float]) -> float:
-        return 1 - max(shares)
-
-    def total_impurity(self, sums: Floats, n: Floats) -> Floats:
-        """n − the largest count, without the first term."""
-        return -np.asarray(sums.max(axis=0))
+Criterion = SquaredError | ClassCriterion
 
 
-CLASS_CRITERIA: dict[str, type[ClassCriterion]] = {
-    "gini": Gini,
-    "entropy": Entropy,
-    "error": ClassificationError,
-}
+def sum_of_squares(a: Floats) -> Floats:
+    """Along the first axis."""
+    squares: Floats = np.square(a[0]) if len(a) == 1 else np.einsum("k...,k...", a, a)
+    return squares
 
 
 def entropy(counts: ArrayLike) -> float:
@@ -168,7 +122,7 @@ def entropy(counts: ArrayLike) -> float:
     >>> round(entropy([9, 5]), 3)
     0.94
     """
-    return Entropy.impurity(_shares(counts))
+    return IMPURITIES["entropy"](_shares(counts))
 
 
 def gini(counts: ArrayLike) -> float:
@@ -177,7 +131,7 @@ def gini(counts: ArrayLike) -> float:
     >>> gini([1, 3])
     0.375
     """
-    return Gini.impurity(_shares(counts))
+    return IMPURITIES["gini"](_shares(counts))
 
 
 def classification_error(counts: ArrayLike) -> float:
@@ -186,14 +140,14 @@ def classification_error(counts: ArrayLike) -> float:
     >>> classification_error([1, 3])
     0.25
     """
-    return ClassificationError.impurity(_shares(counts))
+    return IMPURITIES["error"](_shares(counts))
 
 
 # These three score one table of counts, as on paper. A tree scores all its tests at
 # once, in _splitter.py.
 
 
-@constrained(criterion=Choice(*CLASS_CRITERIA))
+@constrained(criterion=Choice(*IMPURITIES))
 def gain(branches: ArrayLike, criterion: str = "entropy") -> float:
     r"""The fall in impurity, :math:`I(D) - \sum_b \frac{|D_b|}{|D|} I(D_b)`.
 
@@ -203,7 +157,7 @@ def gain(branches: ArrayLike, criterion: str = "entropy") -> float:
     >>> round(gain([[2, 3], [4, 0], [3, 2]]), 3)
     0.247
     """
-    table, impurity = _counts(branches, ndim=2), CLASS_CRITERIA[criterion].impurity
+    table, impurity = _counts(branches, ndim=2), IMPURITIES[criterion]
     after = sum(row.sum() * impurity(_shares(row)) for row in table if row.any())
     before = impurity(_shares(table.sum(axis=0)))
     return max(0.0, float(before - after / table.sum()))
@@ -226,12 +180,6 @@ def gain_ratio(branches: ArrayLike) -> float:
     """
     information = split_information(branches)
     return gain(branches) / information if information else 0.0
-
-
-def _dot(a: Floats, b: Floats) -> Floats:
-    """The sum of products along the first axis."""
-    products: Floats = a[0] * b[0] if len(a) == 1 else np.einsum("k...,k...", a, b)
-    return products
 
 
 def _shares(counts: ArrayLike) -> list[float]:

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator
+from dataclasses import KW_ONLY, dataclass
 from typing import ClassVar, Self
 
 import numpy as np
@@ -24,7 +25,28 @@ from mlsteps.trees._tree import Tree, feature_importances
 COUNTING_ROWS = ("pessimistic", "error_based", "mdl")
 
 
+@dataclass(eq=False, repr=False)
 class DecisionTree(Learner):
+    """What the two kinds share. ``DecisionTreeClassifier`` explains the parameters."""
+
+    criterion: str
+    _: KW_ONLY
+    multiway: bool = False
+    bias_correction: bool = True
+    max_depth: int | None = None
+    min_samples_split: int = 2
+    min_samples_leaf: int = 1
+    min_impurity_decrease: float = 0.0
+    max_leaf_nodes: int | None = None
+    max_features: float | str | None = None
+    early_stopping: bool = False
+    pruning: str | None = None
+    subtree_raising: bool | None = None
+    ccp_alpha: float | None = None
+    validation_fraction: float = 1 / 3
+    random_state: Seed = None
+
+    c45_rules, prune_ties = False, True  # These are parameters of the classifier alone.
     takes_raw_tables = True
     constraints: ClassVar[Constraints] = {
         **GROWTH_CONSTRAINTS,
@@ -37,27 +59,6 @@ class DecisionTree(Learner):
         "ccp_alpha": Number(at_least=0) | None,
         "validation_fraction": Number(above=0, below=1),
     }
-    tree_: Tree
-    # The parameters are explained in DecisionTreeClassifier.
-    criterion: str
-    multiway: bool
-    bias_correction: bool
-    max_depth: int | None
-    min_samples_split: int
-    min_samples_leaf: int
-    min_impurity_decrease: float
-    max_leaf_nodes: int | None
-    max_features: float | str | None
-    c45_rules: bool = False
-    early_stopping: bool
-    pruning: str | None
-    subtree_raising: bool | None
-    prune_ties: bool = True
-    leaf_penalty: float
-    confidence: float
-    ccp_alpha: float | None
-    validation_fraction: float
-    random_state: Seed
 
     def fit(
         self,
@@ -91,37 +92,35 @@ class DecisionTree(Learner):
         The leaf whose split lowers the tree's impurity most goes first. The model is
         fitted once the steps run out; until then, use each step's ``tree``.
         """
-        for name in "tree_", "ccp_alpha_":
-            vars(self).pop(name, None)
+        self._forget()
         everyone = training_sample(self, X, y, sample_weight, self.criterion)
         self._check_combinations(everyone)
         grows_on_a_part = self.early_stopping or self.pruning == "reduced_error"
         chooses_alpha = self.pruning == "cost_complexity" and self.ccp_alpha is None
-        part, validation = everyone, validation_sample(self, everyone, X_val, y_val)
-        if validation is None and (grows_on_a_part or chooses_alpha):
-            part, validation = part.hold_out(
-                self.validation_fraction, self.random_state
-            )
+        part, held_out = everyone, validation_sample(self, everyone, X_val, y_val)
+        if held_out is None and (grows_on_a_part or chooses_alpha):
+            part, held_out = part.hold_out(self.validation_fraction, self.random_state)
         training = part if grows_on_a_part else everyone
 
         grower, approve = self._grower(), None
-        if self.early_stopping and validation:
-            approve = _pruning.EarlyStopping(validation)
+        if self.early_stopping and held_out:
+            approve = _pruning.EarlyStopping(held_out)
+        step: GrowthStep | PruningStep
         for step in grower.steps(training, approve):
             yield step
         tree, alpha = step.tree, self.ccp_alpha
-        if chooses_alpha and validation:
+        if chooses_alpha and held_out:
             # The tree that chooses alpha must not have seen the validation rows.
             trial = tree if part is training else grower.grow(part)[0]
-            alpha = _pruning.best_alpha(trial, validation)
+            alpha = _pruning.best_alpha(trial, held_out)
 
         if self.pruning is not None or alpha is not None:
-            history = _pruning.History(tree)
-            yield from self._prune(history, training, validation, alpha or 0.0)
-            tree = history.tree.compact()
+            for step in self._prune(tree, training, held_out, alpha or 0.0):
+                yield step
+            tree = step.tree.compact()
             if self.pruning in (None, "cost_complexity"):
                 self.ccp_alpha_ = alpha
-        self.tree_ = tree
+        self.tree_: Tree = tree
 
     def _grower(self) -> Grower:
         splitter = _splitter.Splitter(
@@ -138,40 +137,35 @@ class DecisionTree(Learner):
         return Grower(splitter, self.max_depth, self.max_leaf_nodes, *limits)
 
     def _prune(
-        self,
-        history: _pruning.History,
-        training: Sample,
-        validation: Sample | None,
-        alpha: float,
+        self, tree: Tree, training: Sample, validation: Sample | None, alpha: float
     ) -> Iterator[PruningStep]:
         raising = self.subtree_raising
         if raising is None:
             raising = self.pruning == "error_based"
-        match self.pruning:
-            case "reduced_error":
+        match self:
+            case DecisionTree(pruning="reduced_error"):
                 cost = _pruning.reduced_error()
-            case "pessimistic":
+            case DecisionTreeClassifier(pruning="pessimistic"):
                 cost = _pruning.pessimistic(self.leaf_penalty)
-            case "error_based":
+            case DecisionTreeClassifier(pruning="error_based"):
                 cost = _pruning.error_based(self.confidence)
-            case "mdl":
+            case DecisionTreeClassifier(pruning="mdl"):
                 cost = _pruning.description_length(training)
             case _ if alpha == 0:  # As in scikit-learn, 0 spares even useless tests.
                 return iter(())
             case _ if not raising:
-                return _pruning.weakest_links(history, alpha)
+                return _pruning.weakest_links(tree, alpha)
             case _:
-                cost = _pruning.cost_complexity(alpha, history.tree.nodes[0].weight)
-        pruner = _pruning.BottomUpPruner(history, cost, raising, self.prune_ties)
+                cost = _pruning.cost_complexity(alpha, tree.nodes[0].weight)
+        pruner = _pruning.BottomUpPruner(tree, cost, raising, self.prune_ties)
         judged_by = validation if self.pruning == "reduced_error" else None
         return pruner.steps(training, judged_by)
 
     def _check_combinations(self, sample: Sample) -> None:
         if self.c45_rules:
             Choice("gain_ratio").check("criterion, with c45_rules,", self.criterion)
-        if self.pruning in COUNTING_ROWS and sample.weights.sum() < min(
-            2, len(sample.y)
-        ):
+        enough = min(2, len(sample.y))
+        if self.pruning in COUNTING_ROWS and sample.weights.sum() < enough:
             raise ValueError(
                 f"pruning={self.pruning!r} reads sample_weight as numbers of rows, and "
                 "yours add up to less than 2. Scale them to a mean of 1."
@@ -186,8 +180,13 @@ class DecisionTree(Learner):
         weighted impurity of the leaves at each stage. The model itself is not fitted.
         """
         grown = clone(self).set_params(pruning=None, ccp_alpha=None)
-        alphas, impurities = _pruning.pruning_path(grown.fit(X, y, sample_weight).tree_)
-        return Bunch(ccp_alphas=np.array(alphas), impurities=np.array(impurities))
+        tree = grown.fit(X, y, sample_weight).tree_
+        leaves = [tree.nodes[index] for index in tree.leaves()]
+        whole = sum(n.weight / tree.nodes[0].weight * n.impurity for n in leaves)
+        cuts = list(_pruning.weakest_links(tree))
+        alphas = np.array([0.0, *(cut.alpha for cut in cuts)])
+        rises = [cut.cost_replaced - cut.cost_kept for cut in cuts]
+        return Bunch(ccp_alphas=alphas, impurities=np.cumsum([whole, *rises]))
 
     def apply(self, X: Table) -> Integers:
         """The position in ``tree_.nodes`` of the leaf that gets most of each row."""
@@ -217,6 +216,7 @@ class DecisionTree(Learner):
         return self.tree_.to_text() if hasattr(self, "tree_") else repr(self)
 
 
+@dataclass(eq=False, repr=False)
 class DecisionTreeClassifier(DecisionTree, Classifier):
     r"""A tree that asks, at each node, the question with the highest gain.
 
@@ -291,6 +291,13 @@ class DecisionTreeClassifier(DecisionTree, Classifier):
     yes (14/5)
     """
 
+    criterion: str = "gini"
+    _: KW_ONLY
+    c45_rules: bool = False
+    prune_ties: bool = True
+    leaf_penalty: float = 0.5
+    confidence: float = 0.25
+
     constraints: ClassVar[Constraints] = {
         **DecisionTree.constraints,
         "criterion": Choice("gini", "entropy", "gain_ratio", "error"),
@@ -301,55 +308,13 @@ class DecisionTreeClassifier(DecisionTree, Classifier):
         "confidence": Number(above=0, at_most=0.5),
     }
 
-    def __init__(
-        self,
-        criterion: str = "gini",
-        *,
-        multiway: bool = False,
-        bias_correction: bool = True,
-        max_depth: int | None = None,
-        min_samples_split: int = 2,
-        min_samples_leaf: int = 1,
-        min_impurity_decrease: float = 0.0,
-        max_leaf_nodes: int | None = None,
-        max_features: float | str | None = None,
-        c45_rules: bool = False,
-        early_stopping: bool = False,
-        pruning: str | None = None,
-        subtree_raising: bool | None = None,
-        prune_ties: bool = True,
-        leaf_penalty: float = 0.5,
-        confidence: float = 0.25,
-        ccp_alpha: float | None = None,
-        validation_fraction: float = 1 / 3,
-        random_state: Seed = None,
-    ) -> None:
-        self.criterion = criterion
-        self.multiway = multiway
-        self.bias_correction = bias_correction
-        self.max_depth = max_depth
-        self.min_samples_split = min_samples_split
-        self.min_samples_leaf = min_samples_leaf
-        self.min_impurity_decrease = min_impurity_decrease
-        self.max_leaf_nodes = max_leaf_nodes
-        self.max_features = max_features
-        self.c45_rules = c45_rules
-        self.early_stopping = early_stopping
-        self.pruning = pruning
-        self.subtree_raising = subtree_raising
-        self.prune_ties = prune_ties
-        self.leaf_penalty = leaf_penalty
-        self.confidence = confidence
-        self.ccp_alpha = ccp_alpha
-        self.validation_fraction = validation_fraction
-        self.random_state = random_state
-
     def predict_proba(self, X: Table) -> Floats:
         """The class shares in each row's leaf, in shape (rows, classes)."""
         matrix = self.encode(X)
         return self.tree_.values(matrix)
 
 
+@dataclass(eq=False, repr=False)
 class DecisionTreeRegressor(DecisionTree, Regressor):
     r"""A tree whose leaves predict the mean :math:`\bar y` of their rows.
 
@@ -364,46 +329,13 @@ class DecisionTreeRegressor(DecisionTree, Regressor):
     x0 > 2.5: 30 (1)
     """
 
+    criterion: str = "squared_error"
+
     constraints: ClassVar[Constraints] = {
         **DecisionTree.constraints,
         "criterion": Choice("squared_error"),
         "pruning": Choice(None, "reduced_error", "cost_complexity"),
     }
-
-    def __init__(
-        self,
-        criterion: str = "squared_error",
-        *,
-        multiway: bool = False,
-        bias_correction: bool = True,
-        max_depth: int | None = None,
-        min_samples_split: int = 2,
-        min_samples_leaf: int = 1,
-        min_impurity_decrease: float = 0.0,
-        max_leaf_nodes: int | None = None,
-        max_features: float | str | None = None,
-        early_stopping: bool = False,
-        pruning: str | None = None,
-        subtree_raising: bool | None = None,
-        ccp_alpha: float | None = None,
-        validation_fraction: float = 1 / 3,
-        random_state: Seed = None,
-    ) -> None:
-        self.criterion = criterion
-        self.multiway = multiway
-        self.bias_correction = bias_correction
-        self.max_depth = max_depth
-        self.min_samples_split = min_samples_split
-        self.min_samples_leaf = min_samples_leaf
-        self.min_impurity_decrease = min_impurity_decrease
-        self.max_leaf_nodes = max_leaf_nodes
-        self.max_features = max_features
-        self.early_stopping = early_stopping
-        self.pruning = pruning
-        self.subtree_raising = subtree_raising
-        self.ccp_alpha = ccp_alpha
-        self.validation_fraction = validation_fraction
-        self.random_state = random_state
 
     def predict(self, X: Table) -> Floats:
         """The mean target in each row's leaf, in shape (rows,)."""
@@ -434,18 +366,19 @@ def candidate_splits(
     model = kind(criterion, multiway=multiway, bias_correction=False)
     sample = training_sample(model, X, y, None, criterion)
     splitter, root, rows = model._grower().splitter, sample.leaf(), []
-    for split in splitter.all_splits(sample, root) if root.impurity > 0 else ():
-        column, gain = model.schema_.columns[split.feature], split.gain
-        test = split.conditions(column)[0]
-        if multiway and split.groups:
-            test = f"{column.name} = " + " | ".join(map(str, column.levels or ()))
-        threshold = split.threshold if column.is_numeric else np.nan
-        rows.append(
-            [column.name, test, threshold, max(0.0, root.impurity - gain), gain]
-        )
-        if criterion == "gain_ratio":
-            rows[-1].append(_splitter.split_information(sample, split))
-            rows[-1].append(_splitter.gain_ratio(sample, split))
+    # Column by column, since the empty levels that pad a block would repeat tests.
+    for j, column in enumerate(model.schema_.columns if root.impurity > 0 else ()):
+        stats = sample.statistics(root)
+        for split in splitter.splits(sample, stats, np.array([j]), _splitter.every):
+            test, gain = split.conditions(column)[0], split.gain
+            if multiway and split.groups:
+                test = f"{column.name} = " + " | ".join(map(str, column.levels or ()))
+            threshold = split.threshold if column.is_numeric else np.nan
+            row = [column.name, test, threshold, max(0.0, root.impurity - gain), gain]
+            if criterion == "gain_ratio":
+                row.append(_splitter.split_information(sample, split))
+                row.append(_splitter.gain_ratio(sample, split, gain))
+            rows.append(row)
     names = ["attribute", "test", "threshold", "impurity", "gain"]
     if criterion == "gain_ratio":
         names += ["split_information", "gain_ratio"]

@@ -51,13 +51,11 @@ class GrowthStep:
     @property
     def tree(self) -> Tree:
         """A copy of the tree as it stood, made only when you ask for it."""
-        nodes = [
-            node.with_split(None)
-            if max(node.children, default=0) >= self._size
-            else node
-            for node in self._growing.nodes[: self._size]
+        nodes = self._growing.nodes[: self._size]
+        later = [
+            i for i, n in enumerate(nodes) if n.split and n.children[0] >= len(nodes)
         ]
-        return replace(self._growing, nodes=nodes)
+        return replace(self._growing, nodes=nodes).cut(*later)
 
 
 @dataclass

@@ -1,11 +1,11 @@
-"""Pruning: refusing a split at once, judging subtrees from the leaves up, and cutting
-weakest links."""
+"""Pruning: refusing a split at once, judging subtrees, and cutting weakest links."""
 
 import heapq
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import Literal, TypeAlias
+from functools import partial
+from typing import Literal
 
 import numpy as np
 
@@ -17,7 +17,20 @@ from mlsteps.trees._tree import Tree
 #: Costs are tied when they differ by less than this fraction.
 TIE = 1e-9
 
-Action: TypeAlias = Literal["keep", "replace", "raise"]
+
+class History(list[tuple[int, Node]]):
+    """A working copy of a ``tree``, and a log of its nodes and then of each change."""
+
+    def __init__(self, grown: Tree) -> None:
+        super().__init__(enumerate(grown.nodes))
+        self.tree = grown.cut()
+
+    def put(self, index: int, node: Node) -> None:
+        self.tree.nodes[index] = node
+        self.append((index, node))
+
+    def replay(self, length: int) -> Tree:
+        return replace(self.tree, nodes=list(dict(self[:length]).values()))
 
 
 @dataclass
@@ -40,54 +53,23 @@ class PruningStep:
     """
 
     node: int
-    action: Action
+    action: Literal["keep", "replace", "raise"]
     cost_kept: float
     cost_replaced: float
     cost_raised: float
     alpha: float | None
-    _history: "History" = field(repr=False)
-    _edits: range = field(repr=False)
+    _history: History = field(repr=False, compare=False)
+    _changes: range = field(repr=False)
 
     @property
     def before(self) -> Tree:
         """A copy of the tree that was judged, made only when you ask for it."""
-        return self._history.replay(self._edits.start)
+        return self._history.replay(self._changes.start)
 
     @property
     def tree(self) -> Tree:
         """A copy of the tree with the verdict carried out."""
-        return self._history.replay(self._edits.stop)
-
-
-class History:
-    """``tree`` is a working copy of the grown tree. Every change to it is logged."""
-
-    def __init__(self, grown: Tree) -> None:
-        self.tree = replace(grown, nodes=grown.nodes.copy())
-        self._grown = grown
-        self._log: list[tuple[int, Node]] = []
-
-    def record(
-        self,
-        index: int,
-        action: Action,
-        changes: dict[int, Node],
-        kept: float,
-        replaced: float,
-        raised: float = math.inf,
-        alpha: float | None = None,
-    ) -> PruningStep:
-        edits = range(len(self._log), len(self._log) + len(changes))
-        for position, node in changes.items():
-            self.tree.nodes[position] = node
-        self._log += changes.items()
-        return PruningStep(index, action, kept, replaced, raised, alpha, self, edits)
-
-    def replay(self, n_edits: int) -> Tree:
-        nodes = self._grown.nodes.copy()
-        for position, node in self._log[:n_edits]:
-            nodes[position] = node
-        return replace(self._grown, nodes=nodes)
+        return self._history.replay(self._changes.stop)
 
 
 class EarlyStopping:
@@ -98,9 +80,7 @@ class EarlyStopping:
 
     def __call__(self, index: int, parent: Node, children: list[Node]) -> bool:
         sample = self._at_leaf.pop(index)
-        branches = _follow(
-            sample, parent, dict(zip(parent.children, children, strict=True))
-        )
+        branches = _follow(sample, parent, children)
         self._at_leaf.update(zip(parent.children, branches, strict=True))
         after = sum(map(Sample.errors, branches, children))
         return after < sample.errors(parent) * (1 - TIE)
@@ -165,10 +145,9 @@ def cost_complexity(alpha: float, total: float) -> Cost:
 class BottomUpPruner:
     """Subtree replacement and subtree raising, under any ``Cost``."""
 
-    def __init__(
-        self, history: History, cost: Cost, raising: bool, prune_ties: bool
-    ) -> None:
-        self.history, self.nodes, self.cost = history, history.tree.nodes, cost
+    def __init__(self, tree: Tree, cost: Cost, raising: bool, prune_ties: bool) -> None:
+        self.history, self.cost = History(tree), cost
+        self.nodes = self.history.tree.nodes
         self.raising, self.prune_ties = raising, prune_ties
         # For each subtree that has been judged: its cost, and the training and
         # validation rows that it was judged on.
@@ -191,8 +170,8 @@ class BottomUpPruner:
                     stack.append((index, train, valid, False))
             else:
                 stack.append((index, train, valid, True))
-                trains = _follow(train, node, self.nodes)
-                valids = _follow(valid, node, self.nodes)
+                children = [self.nodes[child] for child in node.children]
+                trains, valids = (_follow(s, node, children) for s in (train, valid))
                 below = zip(node.children, trains, valids, strict=True)
                 stack += [(child, t, v, False) for child, t, v in below][::-1]
 
@@ -211,16 +190,17 @@ class BottomUpPruner:
             moved = node.with_split(largest.split, largest.children)
             raised, recounted = self.recount(index, moved, train, valid)
 
-        costs = kept, replaced, raised
+        action: Literal["keep", "replace", "raise"] = "keep"
+        self.costs[index], before = kept, len(self.history)
         if self.beats(replaced, kept) and self.beats(replaced, raised):
-            self.costs[index] = replaced
-            leaf = node.with_split(None)
-            return self.history.record(index, "replace", {index: leaf}, *costs)
-        if self.beats(raised, kept):
-            changes = {i: _remeasured(new, rows) for i, new, rows in recounted}
-            return self.history.record(index, "raise", changes, *costs)
-        self.costs[index] = kept
-        return self.history.record(index, "keep", {}, *costs)
+            action, self.costs[index] = "replace", replaced
+            self.history.put(index, node.with_split(None))
+        elif self.beats(raised, kept):
+            action = "raise"
+            for position, new, rows in recounted:
+                self.history.put(position, _remeasured(new, rows))
+        costs, changes = (kept, replaced, raised), range(before, len(self.history))
+        return PruningStep(index, action, *costs, None, self.history, changes)
 
     def beats(self, simpler: float, other: float) -> bool:
         if self.prune_ties:
@@ -239,17 +219,18 @@ class BottomUpPruner:
                 cost += self.cost.leaf(node, valid)
                 continue
             cost += self.cost.test(node, node.split)
-            trains = dict(zip(node.children, train.partition(node.split), strict=True))
-            fresh = {i: self._refit(i, rows, node) for i, rows in trains.items()}
-            for i, v in zip(node.children, _follow(valid, node, fresh), strict=True):
+            trains = train.partition(node.split)
+            fresh = list(map(partial(self._refit, node), node.children, trains))
+            valids = _follow(valid, node, fresh)
+            for i, new, t, v in zip(node.children, fresh, trains, valids, strict=True):
                 # Most of the subtree gets no new rows, and costs what it did.
-                if fresh[i] is self.nodes[i] and _same_rows(v, self.seen[i][1]):
+                if new is self.nodes[i] and _same_rows(v, self.seen[i][1]):
                     cost += self.costs[i]
                 else:
-                    stack.append((i, fresh[i], trains[i], v))
+                    stack.append((i, new, t, v))
         return cost, recounted
 
-    def _refit(self, index: int, train: Sample, parent: Node) -> Node:
+    def _refit(self, parent: Node, index: int, train: Sample) -> Node:
         """The node as ``train`` would make it. An empty one follows its parent."""
         old = self.nodes[index]
         if old.weight and _same_rows(train, self.seen[index][0]):
@@ -257,43 +238,51 @@ class BottomUpPruner:
         return train.leaf(parent).with_split(old.split, old.children)
 
 
-def weakest_links(history: History, limit: float = math.inf) -> Iterator[PruningStep]:
+def weakest_links(tree: Tree, limit: float = math.inf) -> Iterator[PruningStep]:
     """CART's pruning: cut the test that saves least for each leaf, up to ``limit``."""
-    nodes, subtrees, alpha = history.tree.nodes, _Subtrees(history.tree), 0.0
-    heap = [(subtrees.strength(index), index) for index in subtrees.standing]
-    heapq.heapify(heap)
+    history, nodes, alpha = History(tree), tree.nodes, 0.0
+    # For each subtree: its impurity as a leaf, its impurity whole, and its leaves.
+    as_leaf = [node.weight / nodes[0].weight * node.impurity for node in nodes]
+    kept, n_leaves = as_leaf.copy(), [1] * len(nodes)
+    tests = [index for index, _ in tree.walk() if not nodes[index].is_leaf]
+    parent = {child: index for index in tests for child in nodes[index].children}
+    for index in reversed(tests):
+        kept[index] = sum(kept[child] for child in nodes[index].children)
+        n_leaves[index] = sum(n_leaves[child] for child in nodes[index].children)
+
+    def strength(index: int) -> float:
+        return (as_leaf[index] - kept[index]) / (n_leaves[index] - 1)
+
+    standing, heap = set(tests), sorted((strength(index), index) for index in tests)
     while heap and heap[0][0] <= limit * (1 + TIE):
-        strength, index = heapq.heappop(heap)
-        if index not in subtrees.standing:
+        queued_at, index = heapq.heappop(heap)
+        if index not in standing:
             continue
         # A cut can only strengthen the links above it, so they are updated late.
-        if subtrees.strength(index) > strength:
-            heapq.heappush(heap, (subtrees.strength(index), index))
+        if strength(index) > queued_at:
+            heapq.heappush(heap, (strength(index), index))
             continue
-        alpha = max(alpha, strength)
-        costs = subtrees.kept[index], subtrees.as_leaf[index]
-        subtrees.cut(index)
-        leaf = nodes[index].with_split(None)
-        yield history.record(index, "replace", {index: leaf}, *costs, alpha=alpha)
-
-
-def pruning_path(tree: Tree) -> tuple[list[float], list[float]]:
-    """The alpha of each cut, and the impurity after it, starting from no cut."""
-    alphas, impurities = [0.0], [_Subtrees(tree).kept[0]]
-    for step in weakest_links(History(tree)):
-        alphas.append(step.alpha or 0.0)
-        impurities.append(impurities[-1] + step.cost_replaced - step.cost_kept)
-    return alphas, impurities
+        standing -= {below for below, _ in history.tree.walk(index)}
+        history.put(index, nodes[index].with_split(None))
+        alpha, costs = max(alpha, queued_at), (kept[index], as_leaf[index], math.inf)
+        changes = range(len(history) - 1, len(history))
+        yield PruningStep(index, "replace", *costs, alpha, history, changes)
+        rise, fewer = as_leaf[index] - kept[index], n_leaves[index] - 1
+        while index in parent:
+            index = parent[index]
+            kept[index] += rise
+            n_leaves[index] -= fewer
 
 
 def best_alpha(tree: Tree, validation: Sample) -> float:
     """An alpha that gives the smallest of the trees that do best in validation."""
-    losses, reference = _errors_as_leaves(tree, validation), tree.cut()
-    loss = sum(losses[leaf] for leaf in tree.leaves())
-    loss_from = {0.0: loss}
-    for step in weakest_links(History(tree)):
-        loss += losses[step.node] - sum(losses[i] for i in reference.leaves(step.node))
-        reference.nodes[step.node] = reference.nodes[step.node].with_split(None)
+    losses, pruned = np.zeros(len(tree.nodes)), tree.cut()  # each node's, as a leaf
+    for index, rows, shares in tree.route(validation.columns.T[validation.rows]):
+        losses[index] = validation.take(rows, shares).errors(tree.nodes[index])
+    loss_from = {0.0: (loss := losses[tree.leaves()].sum())}
+    for step in weakest_links(tree):
+        loss += losses[step.node] - losses[pruned.leaves(step.node)].sum()
+        pruned.nodes[step.node] = pruned.nodes[step.node].with_split(None)
         if step.alpha:
             loss_from[step.alpha] = loss
     good_enough = min(loss_from.values()) + TIE * max(loss_from.values())
@@ -304,49 +293,9 @@ def best_alpha(tree: Tree, validation: Sample) -> float:
     return tree.nodes[0].impurity  # No split can save more, so this leaves one leaf.
 
 
-def _errors_as_leaves(tree: Tree, validation: Sample) -> dict[int, float]:
-    errors, stack = {}, [(0, validation)]
-    while stack:
-        index, sample = stack.pop()
-        node = tree.nodes[index]
-        errors[index] = sample.errors(node)
-        stack += zip(node.children, _follow(sample, node, tree.nodes), strict=True)
-    return errors
-
-
-class _Subtrees:
-    """For each subtree, its number of leaves and its impurity, whole or as a leaf."""
-
-    def __init__(self, tree: Tree) -> None:
-        self.tree, total = tree, tree.nodes[0].weight
-        self.as_leaf = [node.weight / total * node.impurity for node in tree.nodes]
-        self.kept, self.leaves = self.as_leaf.copy(), [1] * len(tree.nodes)
-        tests = [index for index, _ in tree.walk() if not tree.nodes[index].is_leaf]
-        self.standing = set(tests)
-        self.parent = {c: index for index in tests for c in tree.nodes[index].children}
-        for index in reversed(tests):
-            children = tree.nodes[index].children
-            self.kept[index] = sum(self.kept[child] for child in children)
-            self.leaves[index] = sum(self.leaves[child] for child in children)
-
-    def strength(self, index: int) -> float:
-        return (self.as_leaf[index] - self.kept[index]) / (self.leaves[index] - 1)
-
-    def cut(self, index: int) -> None:
-        self.standing.difference_update(below for below, _ in self.tree.walk(index))
-        rise, fewer = self.as_leaf[index] - self.kept[index], self.leaves[index] - 1
-        above: int | None = index
-        while above is not None:
-            self.kept[above] += rise
-            self.leaves[above] -= fewer
-            above = self.parent.get(above)
-
-
-def _follow(
-    sample: Sample, node: Node, nodes: list[Node] | dict[int, Node]
-) -> list[Sample]:
-    """The rows that prediction sends to each child of ``node``."""
-    sizes = [nodes[child].weight for child in node.children]
+def _follow(sample: Sample, node: Node, children: list[Node]) -> list[Sample]:
+    """The rows that prediction sends to each of the ``children`` of ``node``."""
+    sizes = [child.weight for child in children]
     return sample.partition(node.split, sizes) if node.split else []
 
 

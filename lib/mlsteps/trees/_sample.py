@@ -15,7 +15,7 @@ from mlsteps.arrays import Floats, Integers, Labels, Mask, Seed, Table
 from mlsteps.base import Classifier, Learner, as_weights
 from mlsteps.evaluation import train_test_split
 from mlsteps.tables import as_column
-from mlsteps.trees._criteria import CLASS_CRITERIA, Criterion, SquaredError
+from mlsteps.trees._criteria import ClassCriterion, Criterion, SquaredError
 from mlsteps.trees._node import UNKNOWN, Node, Split, pick
 
 #: Pieces of rows that should add up to a whole number may fall short by this much.
@@ -28,7 +28,8 @@ class Statistics(NamedTuple):
     """A node's rows as the ``criterion`` sees them, in weights that sum to ``total``.
 
     ``sums``, of shape (k, rows), holds each row's statistics times its weight. A gain
-    computed from them is a multiple of ``unit``.
+    computed from them is a multiple of ``unit``. If they are ``centered``, they add up
+    to 0 along every column, which needs every cell to be known.
     """
 
     criterion: Criterion
@@ -36,6 +37,7 @@ class Statistics(NamedTuple):
     weights: Floats
     total: float
     unit: float
+    centered: bool
 
 
 class Sweep(NamedTuple):
@@ -119,7 +121,7 @@ class Sample:
         return part
 
     def column(self, feature: int) -> Floats:
-        return self.columns[feature, :].take(self.rows)
+        return cast(Floats, self.columns[feature][self.rows])
 
     def size(self) -> float:
         """The number of rows, with a piece of a row counted as a fraction."""
@@ -147,9 +149,8 @@ class Sample:
             return [self] * split.n_branches
         x = self.column(split.feature)
         if not (split.groups or self.has_missing):
-            (left,) = (x <= split.threshold).nonzero()
-            (right,) = (x > split.threshold).nonzero()
-            return [self.take(left), self.take(right)]
+            left = x <= split.threshold
+            return [self.take(left.nonzero()[0]), self.take((~left).nonzero()[0])]
         branch = split.branches(x)
         if not np.count_nonzero(unknown := branch == UNKNOWN):
             members = [(branch == b).nonzero() for b in range(split.n_branches)]
@@ -200,16 +201,17 @@ class Sample:
         return self
 
     def statistics(self, node: Node) -> Statistics:
-        sums, unit = self.criterion.statistics(self.y, node)
-        if self.unweighted:
-            return Statistics(self.criterion, sums, self.weights, node.weight, unit)
+        sums, unit, centered = self.criterion.statistics(self.y, node)
         weights, total = self.weights, node.weight
         if not 1 <= total < 1e100:
             # Gains ignore the scale of the weights, but their squares could overflow or
             # vanish. A power of two divides them without rounding.
             scale = math.ldexp(0.5, math.frexp(total)[1])
             weights, total = weights / scale, total / scale
-        return Statistics(self.criterion, sums * weights, weights, total, unit)
+        if not self.unweighted:
+            sums *= weights[None]
+        centered &= not self.has_missing
+        return Statistics(self.criterion, sums, weights, total, unit, centered)
 
     def n_cuts(self) -> int:
         """The length of a ``sweep`` of one column."""
@@ -224,27 +226,36 @@ class Sample:
         else:
             order, x = self._sorted
 
-        def in_order(amounts: Floats) -> Floats:
-            ordered = pick(amounts, order, axis=-1)
-            if self.has_missing:
-                ordered *= ~np.isnan(x)
-            return ordered
-
-        def gap(j: int, cut: int) -> tuple[float, float]:
-            return x.item(j, cut), x.item(j, cut + 1)
-
         # A cut needs a greater value after it. Flat arrays compare fastest.
         barred, flat = np.empty(x.shape, dtype=bool), x.ravel()
         np.equal(flat[:-1], flat[1:], out=barred.ravel()[:-1])
         barred[:, -1] = True
+
+        sums = pick(stats.sums, order, -1)
         if self.unweighted:
-            weight = np.arange(1.0, len(self.rows) + 1)[None]
+            weight = np.arange(1.0, len(self.rows) + 1)
         else:
-            weight = np.add.accumulate(in_order(stats.weights), axis=-1)
+            weight = stats.weights[order]
+            if self.has_missing:  # Those rows take no part.
+                sums, weight = sums * ~np.isnan(x), weight * ~np.isnan(x)
+            weight = np.add.accumulate(weight, -1)
         if min_leaf > 1 or self.has_missing:
-            size = weight if self.unweighted else in_order(self.shares).cumsum(axis=-1)
+            size = weight
+            if not self.unweighted:
+                size = (self.shares[order] * ~np.isnan(x)).cumsum(axis=-1)
             barred |= leave_too_few(size, min_leaf)
-        return Sweep(features, barred, gap, in_order(stats.sums), weight)
+
+        cuts: range | Integers = range(len(self.rows))
+        if len(cuts) > 500 and 4 * np.count_nonzero(~barred) < len(cuts):
+            # Few values differ, so the rows between them can move as one.
+            cuts = np.append(np.flatnonzero(~barred.all(axis=0)), cuts[-1])
+            sums = np.add.reduceat(sums, np.append(0, cuts[:-1] + 1), axis=-1)
+            weight, barred = weight[..., cuts], barred[:, cuts]
+
+        def gap(j: int, cut: int) -> tuple[float, float]:
+            return x.item(j, cuts[cut]), x.item(j, cuts[cut] + 1)
+
+        return Sweep(features, barred, gap, sums, weight)
 
     def level_totals(
         self, amounts: Floats, features: Integers
@@ -269,7 +280,7 @@ class Sample:
 
 def leave_too_few(n_left: Floats, min_leaf: float) -> Mask:
     """Which cuts leave under ``min_leaf`` rows on a side, given running counts."""
-    return np.minimum(n_left, n_left[:, -1:] - n_left) < min_leaf - SLACK
+    return np.minimum(n_left, n_left[..., -1:] - n_left) < min_leaf - SLACK
 
 
 def _sort(values: Floats) -> tuple[Integers, Floats]:
@@ -290,8 +301,8 @@ def training_sample(
     weights = None if sample_weight is None else as_weights(sample_weight, len(matrix))
     if not isinstance(model, Classifier):
         return Sample.of(matrix, SquaredError(), _squarable(targets), weights)
-    kind = CLASS_CRITERIA["entropy" if criterion == "gain_ratio" else criterion]
-    return Sample.of(matrix, kind(model.classes_), targets, weights)
+    name = "entropy" if criterion == "gain_ratio" else criterion
+    return Sample.of(matrix, ClassCriterion(name, model.classes_), targets, weights)
 
 
 def validation_sample(

@@ -5,18 +5,18 @@ the rows, so a column earns less the more often it is missing. A test that is no
 allowed has a gain of minus infinity.
 """
 
-import copy
 import math
-from collections.abc import Callable
-from functools import cache
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cache, cached_property
 from numbers import Integral
-from typing import Self, TypeAlias, cast
+from typing import TypeAlias, cast
 
 import numpy as np
 
 from mlsteps.arrays import Floats, Integers, Labels, Mask, Seed
 from mlsteps.tables import Schema
-from mlsteps.trees._criteria import TINY, Entropy, SquaredError
+from mlsteps.trees._criteria import IMPURITIES, TINY, SquaredError, sum_of_squares
 from mlsteps.trees._node import Node, Split
 from mlsteps.trees._sample import SLACK, Sample, Statistics, Sweep
 
@@ -37,17 +37,23 @@ def threshold_splits(sweep: Sweep, stats: Statistics, choose: Chooser) -> list[S
     # The sweep lists each row's statistics (see _criteria) in the order of a column.
     # Their running totals describe the left branch of every cut. They end with the
     # totals of the whole node D, and the right branch has the rest.
-    running = np.add.accumulate(sweep.sums, axis=-1, out=sweep.sums)
-    left, n_left = running.astype(float, copy=False), sweep.weight
-    right, n_right = left[..., -1:] - left, n_left[..., -1:] - n_left
+    left, n_left = np.add.accumulate(sweep.sums, -1, out=sweep.sums), sweep.weight
 
-    # Gain = I(D) − |L|/|D| I(L) − |R|/|D| I(R), where total_impurity is |D| I(D),
-    # less any term that cancels here. stats.total is |D|. Rows with a missing value
-    # count in that divisor alone, which scales the gain by the share that is known.
-    impurity_left = stats.criterion.total_impurity(left, n_left)
-    impurity_right = stats.criterion.total_impurity(right, n_right)
-    impurity_before = impurity_left[..., -1:]
-    gains = (impurity_before - impurity_left - impurity_right) / stats.total
+    # Gain = I(D) − |L|/|D| I(L) − |R|/|D| I(R), and stats.total is |D|.
+    if stats.centered:
+        # Gini and the variance allow a shortcut. If the left's deviations from the
+        # mean add up to S, the right's add up to −S, and the equation comes to
+        # (S²/|L| + S²/|R|) / |D| = S² / (|L| |R|).
+        sizes = np.maximum(n_left * (stats.total - n_left), TINY * stats.total**2)
+        gains = sum_of_squares(left) / sizes
+    else:
+        # total_impurity is |D| I(D). Rows with a missing value count in the divisor
+        # alone, which scales the gain by the share that is known.
+        right, n_right = left[..., -1:] - left, n_left[..., -1:] - n_left
+        impurity_left = stats.criterion.total_impurity(left, n_left)
+        impurity_right = stats.criterion.total_impurity(right, n_right)
+        impurity_before = impurity_left[..., -1:]
+        gains = (impurity_before - impurity_left - impurity_right) / stats.total
     np.putmask(gains, sweep.barred, -np.inf)  # as between two equal values
 
     splits = []
@@ -77,54 +83,48 @@ def every(gains: Floats) -> list[tuple[int, int]]:
     return [(j, i) for j, i in np.argwhere(gains > -np.inf).tolist()]
 
 
+@dataclass
 class Splitter:
-    """Which tests are allowed, and how they are compared.
+    """Which tests are allowed, and how they compare. See ``DecisionTreeClassifier``."""
 
-    The parameters are those of ``DecisionTreeClassifier``.
-    """
+    schema: Schema
+    min_samples_leaf: int = 1
+    max_features: float | str | None = None
+    random_state: Seed = None
+    multiway: bool = False
+    gain_ratio: bool = False
+    c45_rules: bool = False
+    bias_correction: bool = True
 
-    def __init__(
-        self,
-        schema: Schema,
-        min_samples_leaf: int = 1,
-        max_features: float | str | None = None,
-        random_state: Seed = None,
-        *,
-        multiway: bool = False,
-        gain_ratio: bool = False,
-        c45_rules: bool = False,
-        bias_correction: bool = True,
-    ) -> None:
-        self.schema, self.min_samples_leaf = schema, min_samples_leaf
-        self.multiway, self.gain_ratio, self.c45_rules = multiway, gain_ratio, c45_rules
-        self.features = np.arange(len(schema.columns))
-        self.n_drawn = _count_features(max_features, len(self.features))
-        self.rng = None if max_features is None else np.random.default_rng(random_state)
+    def __post_init__(self) -> None:
+        columns = self.schema.columns
+        self.features = np.arange(len(columns))
+        self.n_drawn = _count_features(self.max_features, len(columns))
         #: Which columns are split by groups of levels, and not by a threshold.
-        self.grouped = np.array(
-            [not c.is_numeric and (multiway or not c.ordered) for c in schema.columns]
-        )
-        self.n_grouped = int(np.count_nonzero(self.grouped))
-        self.n_levels = np.array([len(c.levels or ()) for c in schema.columns])
-        textbook = multiway or c45_rules or not bias_correction
+        grouped = [
+            not c.is_numeric and (self.multiway or not c.ordered) for c in columns
+        ]
+        self.grouped, self.n_grouped = np.array(grouped), sum(grouped)
+        self.n_levels = np.array([len(c.levels or ()) for c in columns])
+        textbook = self.multiway or self.c45_rules or not self.bias_correction
         #: The columns whose gains lose the part that is ``due_to_chance``.
-        self.corrected = [] if textbook else many_valued(schema)
+        self.corrected = [] if textbook else many_valued(self.schema)
         # Keeping every column in order pays only if a good part of them is searched.
-        n_swept = min(self.n_drawn, len(self.features) - self.n_grouped)
-        self.presorts = 4 * n_swept > len(self.features)
+        n_swept = min(self.n_drawn, len(columns) - self.n_grouped)
+        self.presorts = 4 * n_swept > len(columns)
 
-    def reseeded(self, seed: int) -> Self:
-        twin = copy.copy(self)
-        twin.rng = np.random.default_rng(seed)
-        return twin
+    @cached_property
+    def shuffles(self) -> Iterator[Integers]:
+        """The columns in a random order, for one node after another."""
+        rng = np.random.default_rng(self.random_state)
+        while True:  # Several at a time is quicker.
+            yield from rng.permuted(np.tile(self.features, (32, 1)), axis=1)
 
     def best_split(self, sample: Sample, node: Node) -> Split | None:
         stats = sample.statistics(node)
         if self.presorts:
             sample.presort()
-        candidates = self.features.copy()
-        if self.rng is not None:
-            self.rng.shuffle(candidates)
+        candidates = next(self.shuffles) if self.max_features else self.features
         # Further columns are drawn only if none of those before them can split.
         for start in range(0, len(candidates), self.n_drawn):
             features = candidates[start : start + self.n_drawn]
@@ -133,18 +133,13 @@ class Splitter:
                 split = self.best_by_c45_rules(sample, stats, features)
             elif self.gain_ratio:
                 splits = self.splits(sample, stats, features, best_of_each)
-                split = best_by_gain_ratio(sample, splits)
+                split = best_by_gain_ratio(sample, {s: s.gain for s in splits}, TIE)
             else:
                 splits = self.splits(sample, stats, features, best)
                 split = _highest(splits, lambda s: s.gain / stats.unit)
             if split:
                 return split
         return None
-
-    def all_splits(self, sample: Sample, node: Node) -> list[Split]:
-        # Column by column, since the empty levels that pad a block would repeat tests.
-        stats, each = sample.statistics(node), self.features[:, None]
-        return [split for j in each for split in self.splits(sample, stats, j, every)]
 
     def splits(
         self, sample: Sample, stats: Statistics, features: Integers, choose: Chooser
@@ -159,7 +154,9 @@ class Splitter:
             together = _blocks(grouped[~alone], stats.sums.size)
             for block in [*together, *grouped[alone, None]]:
                 splits += self.level_splits(sample, stats, block, choose)
-        for block in _blocks(features, len(stats.sums) * sample.n_cuts()):
+        size = max(1, BLOCK // (len(stats.sums) * sample.n_cuts()))
+        for start in range(0, len(features), size):
+            block = features[start : start + size]
             sweep = sample.sweep(stats, block, self.min_samples_leaf)
             splits += threshold_splits(sweep, stats, choose)
         return sorted(splits, key=lambda s: s.feature) if self.n_grouped else splits
@@ -220,11 +217,10 @@ class Splitter:
                 price = math.log2(np.count_nonzero(~sweep.barred)) / sample.size()
                 if split.gain - price > TIE:
                     offers[split] = split.gain - price
-        average = sum(offers.values()) / max(1, len(offers))
-        good = [s for s, gain in offers.items() if gain > max(average - 1e-3, TIE)]
-        good.sort(key=lambda split: split.feature)
-        chosen = _highest(good, lambda s: offers[s] / split_information(sample, s))
-        if chosen is None or chosen.groups:
+        chosen = best_by_gain_ratio(sample, offers, margin=1e-3)
+        if chosen is None or offers[chosen] <= TIE:
+            return None
+        if chosen.groups:
             return chosen
         # The threshold moves down to the nearest value in the whole training table.
         column = sample.columns[chosen.feature]
@@ -260,26 +256,28 @@ def due_to_chance(column: Floats, rows: Floats, branches: Floats) -> Floats:
     n_levels = (np.bincount(codes, w * w) / np.bincount(codes, w)).sum()
     n, one = w.sum(), w @ w / w.sum()
     by_chance = (n_levels - one) / max(n - one, TINY) * total
-    return np.asarray(by_chance / np.maximum(explained, TINY))
+    return np.where(explained > TIE * n, by_chance / np.maximum(explained, TINY), 1.0)
 
 
-def best_by_gain_ratio(sample: Sample, splits: list[Split]) -> Split | None:
+def best_by_gain_ratio(
+    sample: Sample, gains: dict[Split, float], margin: float
+) -> Split | None:
     # A lopsided split has a tiny denominator, so C4.5 admits only the columns whose
-    # gain is at least the average.
-    average = sum(split.gain for split in splits) / max(1, len(splits))
-    splits = [split for split in splits if split.gain >= average - TIE]
-    return _highest(splits, lambda split: gain_ratio(sample, split))
+    # gain is at least the average, give or take a margin.
+    average = sum(gains.values()) / max(1, len(gains))
+    good = [split for split in sorted(gains) if gains[split] >= average - margin]
+    return _highest(good, lambda split: gain_ratio(sample, split, gains[split]))
 
 
-def gain_ratio(sample: Sample, split: Split) -> float:
-    return split.gain / split_information(sample, split) if split.gain > TIE else 0.0
+def gain_ratio(sample: Sample, split: Split, gain: float) -> float:
+    return gain / split_information(sample, split) if gain > TIE else 0.0
 
 
 def split_information(sample: Sample, split: Split) -> float:
     """As in C4.5, the rows with a missing value count as one more branch."""
     sizes = sample.branch_weights(split)
     total = math.fsum(sizes)
-    return Entropy.impurity([size / total for size in sizes])
+    return IMPURITIES["entropy"]([size / total for size in sizes])
 
 
 def _highest(splits: list[Split], score: Callable[[Split], float]) -> Split | None:
@@ -307,7 +305,8 @@ def _subsets(table: Floats) -> tuple[Floats, Callable[[int], Mask]]:
     # line. For two classes or a number, the best subset is among these (Breiman,
     # Friedman, Olshen and Stone, 1984). For more classes it may not be. Such a column
     # comes alone.
-    lines = np.argsort(table[:-2, 0] / table[-2, 0], axis=1, kind="stable")
+    means = (table[:-2, 0] / table[-2, 0]).round(12)  # so that equal ones stay equal
+    lines = means.argsort(kind="stable")
 
     def members(test: int) -> Mask:
         line, last = divmod(test, n_levels - 1)

@@ -7,8 +7,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csc_array
 
 from mlsteps.arrays import Floats, Integers
-from mlsteps.trees._node import Node, Split
-from mlsteps.trees._sample import SLACK, Sample, Statistics, Sweep, leave_too_few
+from mlsteps.trees import SLACK, Node, Sample, Split, Statistics, Sweep, leave_too_few
 
 
 def presorted_or_binned(sample: Sample, max_bins: int | None) -> Sample:
@@ -49,7 +48,8 @@ class BinnedSample(Sample):
     def statistics(self, node: Node) -> Statistics:
         self.root = self.root or node
         at_root = super().statistics(self.root)
-        return at_root._replace(total=at_root.total * (node.weight / self.root.weight))
+        total = at_root.total * (node.weight / self.root.weight)
+        return at_root._replace(total=total, centered=False)
 
     def histograms(self) -> Floats:
         """The sums, weight and size in each bin, in shape (amounts, columns, bins).
@@ -60,7 +60,7 @@ class BinnedSample(Sample):
             (parent, siblings), self._family = self._family, None
             self._histograms = parent - sum(other.histograms() for other in siblings)
         elif self._histograms is None:
-            _, sums, weights, _, _ = super().statistics(cast(Node, self.root))
+            _, sums, weights, *_ = super().statistics(cast(Node, self.root))
             amounts = [*sums] if self.unweighted else [*sums, weights, self.shares]
             self._histograms = self.bins.add_up(self.rows, amounts, self.unweighted)
         return self._histograms
