@@ -1,6 +1,7 @@
 """The commands that unpack, run, build and check the book."""
 
 import argparse
+import gc
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -72,6 +73,8 @@ def _build(options: argparse.Namespace) -> int:
     from mlsteps.publishing.browser.downloads import MAKERS, fetch_pyodide, has_pyodide
     from mlsteps.publishing.site import build_site
 
+    # Sphinx keeps millions of objects, which Python would search for garbage too often.
+    gc.set_threshold(50_000)
     course = course_here()
     if options.bundle is not None:
         fetch_pyodide(course, options.bundle or MAKERS, print)

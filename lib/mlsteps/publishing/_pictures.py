@@ -5,6 +5,7 @@ import hashlib
 import io
 import re
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from html import escape
 from pathlib import Path
@@ -25,10 +26,16 @@ _PIXEL_RATIO = 2
 def write_pictures(app: Sphinx, doctree: nodes.document, page: str) -> None:
     if app.builder.format != "html":
         return
-    for image in list(doctree.findall(nodes.image)):
-        if "jupyter_execute" in image["uri"] and image["uri"].endswith(".png"):
-            png = Path(app.srcdir, image["uri"]).read_bytes()
-            image.replace_self(raw_html(figure_tag(png, image.get("alt", ""))))
+    images = [
+        image
+        for image in doctree.findall(nodes.image)
+        if "jupyter_execute" in image["uri"] and image["uri"].endswith(".png")
+    ]
+    pngs = [Path(app.srcdir, image["uri"]).read_bytes() for image in images]
+    with ThreadPoolExecutor() as pool:  # Pillow encodes without holding Python's lock.
+        tags = pool.map(figure_tag, pngs, [image.get("alt", "") for image in images])
+    for image, tag in zip(images, tags, strict=True):
+        image.replace_self(raw_html(tag))
 
     site, way_up = Path(app.outdir), "../" * page.count("/")
     shutil.rmtree(site / "_pictures" / page, ignore_errors=True)
