@@ -61,7 +61,6 @@ def rows() -> Iterator[Race | Growth]:
         theirs=lambda: peer.RandomForestClassifier(10, random_state=0).fit(X, y),
         agree=alike,
         target=2,
-        repeats=1,
     )
     yield Growth("boosting, 20 trees", partial(boosting_job, None), 10_000)
     yield Growth("boosting, 20 trees, 255 bins", partial(boosting_job, 255), 10_000)

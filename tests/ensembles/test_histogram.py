@@ -13,7 +13,10 @@ from mlsteps.ensembles import (
 
 @pytest.mark.parametrize("missing", [0, 0.015, 0.1])
 @pytest.mark.parametrize(
-    "settings", [{}, {"min_samples_leaf": 7}, {"max_features": 2}], ids=str
+    "settings",
+    # With one column in four, a node sorts its own ranks in place of inheriting order.
+    [{}, {"min_samples_leaf": 7}, {"max_features": 2}, {"max_features": 1}],
+    ids=str,
 )
 @pytest.mark.parametrize(
     ("kind", "own"),

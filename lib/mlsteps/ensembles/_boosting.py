@@ -1,4 +1,8 @@
-"""Gradient boosting: fit a tree to the negative gradient, add it, and go on."""
+"""Gradient boosting: fit a tree to the negative gradient, add it, and go on.
+
+Each loss's gradient and leaf value are in _objectives. AdaBoost is not here: its
+chapter writes it out, and ``loss="exponential"`` descends the same loss.
+"""
 
 import warnings
 from collections import deque
@@ -69,14 +73,14 @@ def boost(
         new_trees, h = [], np.zeros_like(scores)
         # There is one column of scores, or one for each class. Each gets a tree,
         # whose splits are scored by SquaredError, in trees/_criteria.py.
-        for r, s, step in zip(residuals.T, scores.T, h.T, strict=True):
+        for k, (r, s) in enumerate(zip(residuals.T, scores.T, strict=True)):
             tree, leaves = grower.grow(drawn.with_numeric_targets(r[drawn.rows]))
             for b, (rows, shares) in leaves.items():
                 # Keep the splits, but give a leaf the γ that minimizes Σ ℓ(y, s + γ).
                 leaf = Leaf(y[rows], s[rows], r[rows], weights[rows] * shares)
                 gamma = loss.leaf_value(leaf)
                 tree.nodes[b] = tree.nodes[b]._replace(value=np.array([gamma]))
-                step[rows] += shares * gamma  # step is a view of a column of h.
+                h[:, k][rows] += shares * gamma
             new_trees.append(tree)
         if (left_out := weights == 0).any():  # Rows that were not drawn move too.
             h[left_out] = predict_round(new_trees, X[left_out])
@@ -185,10 +189,10 @@ class GradientBoosting(Learner):
             sample, validation = sample.hold_out(self.validation_fraction, rng)
         # Only the ratios of the weights matter, and large ones could overflow.
         sample = sample.with_weights(sample.weights / sample.weights.max())
-        sample = presorted_or_binned(sample, self.max_bins)
         splitter = trees.Splitter(
             self.schema_, self.min_samples_leaf, self.max_features, rng
         )
+        sample = presorted_or_binned(sample, splitter, self.max_bins)
         grower = Grower(splitter, self.max_depth, self.max_leaf_nodes)
 
         start = objective.start(sample.y, sample.weights)
@@ -260,9 +264,9 @@ class GradientBoostingRegressor(GradientBoosting, Regressor):
     Round m fits a regression tree :math:`h_m` to the negative gradient of the loss,
     sets each leaf to the step that is best for its rows, and moves the scores:
     :math:`s_m = s_{m-1} + \alpha h_m`. The trees treat categories and ties as
-    ``DecisionTreeRegressor`` does. Unlike it, they can learn from a gap: in a column
-    with 10 or more, a gap is one more level, or lies below every number. In a column of
-    more than 12 levels, those with under 5 rows share one level, as do unseen ones.
+    ``DecisionTreeRegressor`` does. Unlike it, they can learn from missing cells: where
+    a column has 10 or more, they are one more level, or lie below every number. In a
+    column of more than 12 levels, those with under 5 rows share one, as do unseen ones.
 
     A fitted model has its starting score as ``init_``, and a tuple of trees for each
     of its ``n_estimators_`` rounds in ``estimators_``. ``train_score_`` holds the mean

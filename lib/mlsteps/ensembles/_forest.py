@@ -68,7 +68,7 @@ class Forest(Averaging):
             self.schema_, self.min_samples_leaf, self.max_features
         )
         grower = trees.Grower(splitter, self.max_depth, self.max_leaf_nodes)
-        sample = presorted_or_binned(sample, self.max_bins)
+        sample = presorted_or_binned(sample, splitter, self.max_bins)
         # Trees that see every column draw nothing: that is plain bagging.
         return partial(grow_member, grower, sample), int(self.max_features is not None)
 
@@ -80,8 +80,8 @@ class Forest(Averaging):
 class RandomForestClassifier(Forest, AveragingClassifier):
     """Bagged trees, made to differ by a fresh draw of ``max_features`` at each node.
 
-    ``max_bins``, gaps and rare levels are as in ``GradientBoostingRegressor``. The
-    other parameters are those of ``DecisionTreeClassifier`` and ``BaggingClassifier``.
+    ``max_bins``, missing cells and rare levels are as in ``GradientBoostingRegressor``.
+    Other parameters are those of ``DecisionTreeClassifier`` and ``BaggingClassifier``.
     ``min_samples_leaf`` counts a row once, however often it was drawn. ``estimators_``
     holds a ``trees.Tree`` for each member.
 

@@ -7,17 +7,33 @@ from numpy.typing import NDArray
 from scipy.sparse import csc_array
 
 from mlsteps.arrays import Floats, Integers
-from mlsteps.trees import SLACK, Node, Sample, Split, Statistics, Sweep, leave_too_few
+from mlsteps.trees import (
+    SLACK,
+    Node,
+    Sample,
+    Split,
+    Splitter,
+    Statistics,
+    Sweep,
+    leave_too_few,
+)
 
 
-def presorted_or_binned(sample: Sample, max_bins: int | None) -> Sample:
+def presorted_or_binned(
+    sample: Sample, splitter: Splitter, max_bins: int | None
+) -> Sample:
     """The sample that all of an ensemble's trees start from, as a table of its own."""
     columns = sample.columns.take(sample.rows, axis=1)
     kind = Sample if max_bins is None else BinnedSample
     sample = kind.of(columns.T, sample.criterion, sample.y, sample.weights)
     if isinstance(sample, BinnedSample) and max_bins:
         sample.bins = Bins(columns, max_bins)
-    return sample.presort()
+    elif splitter.presorts:
+        sample.presort()
+    elif not sample.has_missing:  # Each node sorts for itself, and ranks sort faster.
+        ranks = [np.unique(column, return_inverse=True)[1] for column in columns]
+        sample.keys = np.array(ranks, dtype=np.int32)
+    return sample
 
 
 class BinnedSample(Sample):
@@ -47,9 +63,10 @@ class BinnedSample(Sample):
 
     def statistics(self, node: Node) -> Statistics:
         self.root = self.root or node
-        at_root = super().statistics(self.root)
-        total = at_root.total * (node.weight / self.root.weight)
-        return at_root._replace(total=total, centered=False)
+        stats = super().statistics(self.root)
+        stats.total *= node.weight / self.root.weight
+        stats.centered = False
+        return stats
 
     def histograms(self) -> Floats:
         """The sums, weight and size in each bin, in shape (amounts, columns, bins).
@@ -60,8 +77,10 @@ class BinnedSample(Sample):
             (parent, siblings), self._family = self._family, None
             self._histograms = parent - sum(other.histograms() for other in siblings)
         elif self._histograms is None:
-            _, sums, weights, *_ = super().statistics(cast(Node, self.root))
-            amounts = [*sums] if self.unweighted else [*sums, weights, self.shares]
+            stats = super().statistics(cast(Node, self.root))
+            amounts = [*stats.sums]
+            if not self.unweighted:
+                amounts += [stats.weights, self.shares]
             self._histograms = self.bins.add_up(self.rows, amounts, self.unweighted)
         return self._histograms
 
@@ -97,10 +116,11 @@ class Bins:
         numbers = np.empty(columns.shape, dtype=np.int32)
         for j, (column, span) in enumerate(zip(columns, spans, strict=True)):
             self.lowest[j, : len(span)], self.highest[j, : len(span)] = span.T
-            found = np.where(
-                np.isnan(column), self.n_bins, span[:, 1].searchsorted(column)
-            )
-            numbers[j] = j * (self.n_bins + 1) + found
+            # Values are looked up far more quickly in order.
+            values, places = np.unique(column, return_inverse=True)
+            found = span[:, 1].searchsorted(values)
+            found[np.isnan(values)] = self.n_bins
+            numbers[j] = j * (self.n_bins + 1) + found[places]
         self._numbers = np.ascontiguousarray(numbers.T)
         self._everyone = self._membership(self._numbers)
         self._counts = self._everyone.sum(axis=1)  # The same at every tree's root.

@@ -124,7 +124,7 @@ class Probabilistic(Objective):
     """A loss for classes. Its leaves take one step of Newton's method."""
 
     def leaf_value(self, leaf: Leaf) -> float:
-        """γ = Σ r / Σ p(1 − p), where r = y − p. Means give the same quotient."""
+        """γ = Σ r / Σ curvature: for the log loss, Σ (y − p) / Σ p(1 − p)."""
         curvature = leaf.mean(self.curvature(np.abs(leaf.residuals)))
         # Where every probability has reached 0 or 1, there is no parabola to follow.
         return leaf.mean(leaf.residuals) / curvature if curvature > 1e-150 else 0.0

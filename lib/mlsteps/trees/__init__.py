@@ -19,6 +19,8 @@ from mlsteps.trees._estimators import (
 from mlsteps.trees._growing import GROWTH_CONSTRAINTS as GROWTH_CONSTRAINTS
 from mlsteps.trees._growing import Grower as Grower
 from mlsteps.trees._growing import GrowthStep
+from mlsteps.trees._inputs import training_sample as training_sample
+from mlsteps.trees._inputs import validation_sample as validation_sample
 from mlsteps.trees._node import Node, Split
 from mlsteps.trees._node import format_weight as format_weight
 from mlsteps.trees._pruning import PruningStep
@@ -27,8 +29,6 @@ from mlsteps.trees._sample import Sample as Sample
 from mlsteps.trees._sample import Statistics as Statistics
 from mlsteps.trees._sample import Sweep as Sweep
 from mlsteps.trees._sample import leave_too_few as leave_too_few
-from mlsteps.trees._sample import training_sample as training_sample
-from mlsteps.trees._sample import validation_sample as validation_sample
 from mlsteps.trees._splitter import Splitter as Splitter
 from mlsteps.trees._splitter import many_valued as many_valued
 from mlsteps.trees._tree import Tree

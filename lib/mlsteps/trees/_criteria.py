@@ -1,16 +1,20 @@
 """Impurity: how mixed the targets at a node are, and how much a split unmixes them.
 
 A criterion is all that differs between a classification tree and a regression tree.
-So that thousands of splits can be scored at once, it gives each row k ``statistics``.
-From their sums over a branch D, and its weight n = |D|, ``total_impurity`` finds
-|D| I(D), less any term that the branches only share out, which cancels in the gain.
-With the statistics come the unit of that gain, and whether their mean is 0.
+To score thousands of splits at once, it gives each row a few ``statistics``, in shape
+(k, rows). With them come the ``unit`` that a gain computed from them must be multiplied
+by, and whether they are ``centered``, with a mean of 0.
+
+``total_impurity`` is |D| I(D) for a branch D, from the sums of its statistics and its
+weight n = |D|. It leaves out any term that is a plain sum over the rows. Such a term is
+the same before a split and after it, and so cancels in the gain.
 """
 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import cast
+from operator import mul
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,7 +28,7 @@ TINY = 1e-16
 
 #: Python's own arithmetic is quicker than NumPy's on a handful of class shares.
 IMPURITIES: dict[str, Callable[[list[float]], float]] = {
-    "gini": lambda shares: 1 - sum([p * p for p in shares]),
+    "gini": lambda shares: 1 - sum(map(mul, shares, shares)),
     "entropy": lambda shares: abs(sum([p * math.log2(p) for p in shares if p > 0])),
     "error": lambda shares: 1 - max(shares),
 }
@@ -52,7 +56,8 @@ class SquaredError:
         """Standardized targets, so that no offset or scale can drown a gain."""
         mean, spread = node.value.item(), math.sqrt(node.impurity)
         # A mean that dwarfs the spread is rounded too coarsely to leave exactly 0.
-        return (y[None] - mean) / spread, node.impurity, abs(mean) < 100 * spread
+        unit, centered = node.impurity, abs(mean) < 100 * spread
+        return (y[None] - mean) / spread, unit, centered
 
     def total_impurity(self, sums: Floats, n: Floats) -> Floats:
         """Σ y² − (Σ y)² / n, without the first term.
@@ -60,7 +65,7 @@ class SquaredError:
         A split therefore gains R²/n on the left, plus R²/n on the right, less R²/n of
         the whole, where R = Σ y. That is why a histogram needs only sums and counts.
         """
-        return sum_of_squares(sums) / (-TINY - n)
+        return -sum_of_squares(sums) / (n + TINY)
 
 
 @dataclass
@@ -71,7 +76,7 @@ class ClassCriterion:
     classes: Labels
 
     def leaf(self, y: Labels, weights: Floats) -> Node:
-        counts = cast(Floats, np.bincount(y, weights, len(self.classes)))
+        counts: Any = np.bincount(y, weights, len(self.classes))
         weight = math.fsum(counts.tolist())
         shares = counts / weight
         return Node(weight, counts, shares, IMPURITIES[self.name](shares.tolist()))
@@ -82,12 +87,17 @@ class ClassCriterion:
     def statistics(self, y: Labels, node: Node) -> tuple[Floats, float, bool]:
         """A 0/1 indicator for each class at the node. Their sums are class counts.
 
-        Gini is the sum of the indicators' variances, so for it they are centered as
-        numbers are. Two classes have the same variance, and the first counts double.
+        An indicator's variance is p (1 − p), and Gini is the sum of these. So for Gini
+        each indicator has its mean p taken off, as a numeric target does. With two
+        classes the variances are equal: one indicator will do, with a unit of 2.
+
+        >>> gini, y = ClassCriterion("gini", ["no", "yes"]), np.array([0, 0, 1, 1, 1])
+        >>> gini.statistics(y, gini.leaf(y, np.ones(5)))
+        (array([[ 0.6,  0.6, -0.4, -0.4, -0.4]]), 2.0, True)
         """
-        if self.name == "gini" and len(self.classes) == 2:
-            share = node.value.item(0)
-            return np.array([1 - share, -share])[y][None], 2.0, True
+        if self.name == "gini" and len(self.classes) == 2:  # The usual case, quickly.
+            p = node.value.item(0)
+            return np.array([1 - p, -p])[y][None], 2.0, True
         present = node.counts.nonzero()[0][:, None]
         if self.name != "gini":
             return (y == present).astype(np.float64), 1.0, False
@@ -95,9 +105,9 @@ class ClassCriterion:
         return (y == kept) - node.value[kept], unit, True
 
     def total_impurity(self, sums: Floats, n: Floats) -> Floats:
-        if self.name == "gini":  # n (1 − Σ p²) = n − Σ count² / n, without the first n
-            return sum_of_squares(sums) / (-TINY - n)
-        if self.name == "error":  # n − the largest count, likewise
+        if self.name == "gini":  # a sum of variances, each as in SquaredError
+            return -sum_of_squares(sums) / (n + TINY)
+        if self.name == "error":  # n − the largest count, without the n
             return -np.asarray(sums.max(axis=0))
         # n log n − Σ count log count. The floors make 0 log 0 come out as 0.
         logs = np.log2(np.maximum(sums, 1e-300))

@@ -17,8 +17,9 @@ from mlsteps.base import Classifier, Learner, Regressor
 from mlsteps.constraints import BOOLEAN, Choice, Constraints, Integer, Number
 from mlsteps.trees import _pruning, _splitter
 from mlsteps.trees._growing import GROWTH_CONSTRAINTS, Grower, GrowthStep
+from mlsteps.trees._inputs import training_sample, validation_sample
 from mlsteps.trees._pruning import PruningStep
-from mlsteps.trees._sample import Sample, training_sample, validation_sample
+from mlsteps.trees._sample import Sample
 from mlsteps.trees._tree import Tree, feature_importances
 
 #: The kinds of pruning that read ``sample_weight`` as numbers of rows.

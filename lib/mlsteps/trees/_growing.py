@@ -30,7 +30,7 @@ LeafRows: TypeAlias = dict[int, tuple[Integers, Floats]]
 Approval: TypeAlias = Callable[[int, Node, list[Node]], bool]
 
 
-@dataclass
+@dataclass(slots=True)
 class GrowthStep:
     """A moment in the growth of a tree. ``node`` has just been split.
 
@@ -60,7 +60,7 @@ class GrowthStep:
 
 @dataclass
 class Grower:
-    """The rules that stop growth. One grower can grow any number of trees."""
+    """Grows any number of trees, with a way to split and the limits that stop it."""
 
     splitter: Splitter
     max_depth: int | None = None
@@ -107,8 +107,8 @@ class Grower:
             if approve is None or approve(index, parent, children):  # pre-pruning
                 tree.nodes[index] = parent
                 del leaves[index]
-                for child, branch in zip(children, branches, strict=True):
-                    add_leaf(child, branch, depth + 1)
+                for b, child in enumerate(children):
+                    add_leaf(child, branches[b], depth + 1)
                 yield GrowthStep(index, tree, len(tree.nodes), leaves)
 
     def grow(self, sample: Sample) -> tuple[Tree, LeafRows]:

@@ -51,7 +51,7 @@ class Split(NamedTuple):
 
     def answers(self, column: Column) -> list[tuple[str, str]]:
         """A relation and a value for each branch, such as ``("<=", "97.5")``."""
-        if self.threshold == -math.inf:  # Forests and boosting put their gaps there.
+        if self.threshold == -math.inf:  # Ensembles put missing values there.
             return [("=", "(missing)"), ("=", "(known)")]
         if column.timeline:
             ends = [self.threshold] * 2 if math.isnan(self.gap[0]) else self.gap
@@ -101,7 +101,8 @@ class Node(NamedTuple):
 
     def with_split(self, split: Split | None, children: Sequence[int] = ()) -> "Node":
         """A copy that asks another question, or a leaf if ``split`` is None."""
-        return Node(*self[:4], split, tuple(children))
+        weight, counts, value, impurity, _, _ = self
+        return Node(weight, counts, value, impurity, split, tuple(children))
 
     def label(self, classes: Labels | None) -> str:
         """The prediction in words. A regression tree has no ``classes``."""

@@ -18,19 +18,20 @@ from mlsteps.trees._tree import Tree
 TIE = 1e-9
 
 
-class History(list[tuple[int, Node]]):
-    """A working copy of a ``tree``, and a log of its nodes and then of each change."""
+class History:
+    """``tree`` is a working copy of the grown tree. Every change to it is logged."""
 
     def __init__(self, grown: Tree) -> None:
-        super().__init__(enumerate(grown.nodes))
-        self.tree = grown.cut()
+        self.grown, self.tree = grown, replace(grown, nodes=grown.nodes.copy())
+        self.log: list[tuple[int, Node]] = []
 
     def put(self, index: int, node: Node) -> None:
         self.tree.nodes[index] = node
-        self.append((index, node))
+        self.log.append((index, node))
 
-    def replay(self, length: int) -> Tree:
-        return replace(self.tree, nodes=list(dict(self[:length]).values()))
+    def replay(self, n_changes: int) -> Tree:
+        changed, nodes = dict(self.log[:n_changes]), enumerate(self.grown.nodes)
+        return replace(self.grown, nodes=[changed.get(i, node) for i, node in nodes])
 
 
 @dataclass
@@ -109,6 +110,7 @@ def pessimistic(penalty: float) -> Cost:
 
 def error_based(confidence: float) -> Cost:
     def predicted_errors(node: Node, _: Sample) -> float:
+        """n U(e, n). The upper bound U is in evaluation/_penalties.py."""
         if node.weight == 0:
             return 0.0
         return node.weight * c45_bound(_training_errors(node), node.weight, confidence)
@@ -139,6 +141,7 @@ def description_length(training: Sample) -> Cost:
 
 
 def cost_complexity(alpha: float, total: float) -> Cost:
+    """Needed only with raising. Without it, ``weakest_links`` finds the same tree."""
     return Cost(lambda node, _: node.weight / total * node.impurity + alpha)
 
 
@@ -178,7 +181,10 @@ class BottomUpPruner:
     def prune_node(
         self, index: int, split: Split, train: Sample, valid: Sample
     ) -> PruningStep:
-        """Take the cheapest of three: one leaf, the largest branch, or no change."""
+        """C(u) = min(cost as a leaf, cost of the test + Σ C(child)).
+
+        Raising adds a third choice: the largest branch in the place of the node.
+        """
         node = self.nodes[index]
         kept = sum(self.costs[child] for child in node.children)
         kept += self.cost.test(node, split)
@@ -191,7 +197,7 @@ class BottomUpPruner:
             raised, recounted = self.recount(index, moved, train, valid)
 
         action: Literal["keep", "replace", "raise"] = "keep"
-        self.costs[index], before = kept, len(self.history)
+        self.costs[index], before = kept, len(self.history.log)
         if self.beats(replaced, kept) and self.beats(replaced, raised):
             action, self.costs[index] = "replace", replaced
             self.history.put(index, node.with_split(None))
@@ -199,7 +205,7 @@ class BottomUpPruner:
             action = "raise"
             for position, new, rows in recounted:
                 self.history.put(position, _remeasured(new, rows))
-        costs, changes = (kept, replaced, raised), range(before, len(self.history))
+        costs, changes = (kept, replaced, raised), range(before, len(self.history.log))
         return PruningStep(index, action, *costs, None, self.history, changes)
 
     def beats(self, simpler: float, other: float) -> bool:
@@ -250,22 +256,23 @@ def weakest_links(tree: Tree, limit: float = math.inf) -> Iterator[PruningStep]:
         kept[index] = sum(kept[child] for child in nodes[index].children)
         n_leaves[index] = sum(n_leaves[child] for child in nodes[index].children)
 
-    def strength(index: int) -> float:
+    def effective_alpha(index: int) -> float:
         return (as_leaf[index] - kept[index]) / (n_leaves[index] - 1)
 
-    standing, heap = set(tests), sorted((strength(index), index) for index in tests)
+    standing = set(tests)
+    heap = sorted((effective_alpha(index), index) for index in tests)
     while heap and heap[0][0] <= limit * (1 + TIE):
         queued_at, index = heapq.heappop(heap)
         if index not in standing:
             continue
         # A cut can only strengthen the links above it, so they are updated late.
-        if strength(index) > queued_at:
-            heapq.heappush(heap, (strength(index), index))
+        if effective_alpha(index) > queued_at:
+            heapq.heappush(heap, (effective_alpha(index), index))
             continue
         standing -= {below for below, _ in history.tree.walk(index)}
         history.put(index, nodes[index].with_split(None))
         alpha, costs = max(alpha, queued_at), (kept[index], as_leaf[index], math.inf)
-        changes = range(len(history) - 1, len(history))
+        changes = range(len(history.log) - 1, len(history.log))
         yield PruningStep(index, "replace", *costs, alpha, history, changes)
         rise, fewer = as_leaf[index] - kept[index], n_leaves[index] - 1
         while index in parent:

@@ -4,18 +4,14 @@ import copy
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple, Self, cast
+from typing import Any, Self, cast
 
 import numpy as np
-import pandas as pd
-from numpy.typing import ArrayLike
-from sklearn.utils.validation import validate_data
+from numpy.typing import NDArray
 
-from mlsteps.arrays import Floats, Integers, Labels, Mask, Seed, Table
-from mlsteps.base import Classifier, Learner, as_weights
+from mlsteps.arrays import Floats, Integers, Labels, Mask, Seed
 from mlsteps.evaluation import train_test_split
-from mlsteps.tables import as_column
-from mlsteps.trees._criteria import ClassCriterion, Criterion, SquaredError
+from mlsteps.trees._criteria import Criterion, SquaredError
 from mlsteps.trees._node import UNKNOWN, Node, Split, pick
 
 #: Pieces of rows that should add up to a whole number may fall short by this much.
@@ -24,7 +20,8 @@ SLACK = 1e-9
 FEW_ROWS = 64
 
 
-class Statistics(NamedTuple):
+@dataclass(slots=True)
+class Statistics:
     """A node's rows as the ``criterion`` sees them, in weights that sum to ``total``.
 
     ``sums``, of shape (k, rows), holds each row's statistics times its weight. A gain
@@ -40,8 +37,9 @@ class Statistics(NamedTuple):
     centered: bool
 
 
-class Sweep(NamedTuple):
-    """Every place to cut some columns. Each array ends in the axes (features, cuts).
+@dataclass(slots=True)
+class Sweep:
+    """Every place to cut some ``features``, in arrays over (features, cuts).
 
     A cut falls in the ``gap`` between two values. It has the rows' ``sums`` since the
     cut before, and the total ``weight`` on its left. The last has all known values.
@@ -53,8 +51,19 @@ class Sweep(NamedTuple):
     sums: Floats
     weight: Floats
 
+    def without_barred_cuts(self) -> "Sweep":
+        """Where few values differ, it is quicker to add up the rows between them."""
+        cuts = np.append(np.flatnonzero(~self.barred.all(axis=0)), -1)
+        return Sweep(
+            self.features,
+            barred=self.barred[:, cuts],
+            gap=lambda j, cut: self.gap(j, cuts.item(cut)),
+            sums=np.add.reduceat(self.sums, np.append(0, cuts[:-1] + 1), axis=-1),
+            weight=self.weight[..., cuts],
+        )
 
-@dataclass(eq=False)
+
+@dataclass(eq=False, slots=True)
 class Sample:
     """Some ``rows`` of a table, with the target, weight and share of each.
 
@@ -63,6 +72,7 @@ class Sample:
     """
 
     columns: Floats  # the whole table, transposed
+    keys: NDArray[Any]  # What a sweep sorts: the columns, or their ranks.
     has_missing: bool
     criterion: Criterion
     rows: Integers
@@ -81,9 +91,8 @@ class Sample:
     ) -> Self:
         """All the rows of a table whose weight is not zero."""
         columns, rows, ones = matrix.T.copy(), np.arange(len(y)), np.ones(len(y))
-        has_missing = bool(np.count_nonzero(np.isnan(columns)))
-        unweighted = not has_missing
-        sample = cls(columns, has_missing, criterion, rows, y, ones, ones, unweighted)
+        holes = bool(np.count_nonzero(np.isnan(columns)))
+        sample = cls(columns, columns, holes, criterion, rows, y, ones, ones, not holes)
         return sample if weights is None else sample.with_weights(weights)
 
     def with_weights(self, weights: Floats) -> Self:
@@ -107,6 +116,7 @@ class Sample:
             weights, shares = weights * fractions, shares * fractions
         part = type(self)(
             self.columns,
+            self.keys,
             self.has_missing,
             self.criterion,
             self.rows[positions],
@@ -121,7 +131,8 @@ class Sample:
         return part
 
     def column(self, feature: int) -> Floats:
-        return cast(Floats, self.columns[feature][self.rows])
+        column: Floats = self.columns[feature][self.rows]
+        return column
 
     def size(self) -> float:
         """The number of rows, with a piece of a row counted as a fraction."""
@@ -218,15 +229,16 @@ class Sample:
         return len(self.rows)
 
     def sweep(self, stats: Statistics, features: Integers, min_leaf: float) -> Sweep:
-        """Move the rows from the right branch to the left, one at a time."""
+        """List the rows in the order of each column, with a cut after every one."""
         if not self._sorted:
-            order, x = _sort(self.columns[features[:, None], self.rows])
+            order, x = _sort(self.keys[features[:, None], self.rows])
         elif len(features) < len(self.columns):
             order, x = self._sorted[0][features], self._sorted[1][features]
         else:
             order, x = self._sorted
 
-        # A cut needs a greater value after it. Flat arrays compare fastest.
+        # No cut parts equal values: barred[j, i] is x[j, i] == x[j, i + 1], and is
+        # computed on flat arrays for speed. Nor can a cut follow the last row.
         barred, flat = np.empty(x.shape, dtype=bool), x.ravel()
         np.equal(flat[:-1], flat[1:], out=barred.ravel()[:-1])
         barred[:, -1] = True
@@ -245,17 +257,15 @@ class Sample:
                 size = (self.shares[order] * ~np.isnan(x)).cumsum(axis=-1)
             barred |= leave_too_few(size, min_leaf)
 
-        cuts: range | Integers = range(len(self.rows))
-        if len(cuts) > 500 and 4 * np.count_nonzero(~barred) < len(cuts):
-            # Few values differ, so the rows between them can move as one.
-            cuts = np.append(np.flatnonzero(~barred.all(axis=0)), cuts[-1])
-            sums = np.add.reduceat(sums, np.append(0, cuts[:-1] + 1), axis=-1)
-            weight, barred = weight[..., cuts], barred[:, cuts]
-
         def gap(j: int, cut: int) -> tuple[float, float]:
-            return x.item(j, cuts[cut]), x.item(j, cuts[cut] + 1)
+            column = self.columns[features.item(j)]
+            low, high = order.item(j, cut), order.item(j, cut + 1)
+            return column.item(self.rows.item(low)), column.item(self.rows.item(high))
 
-        return Sweep(features, barred, gap, sums, weight)
+        sweep = Sweep(features, barred, gap, sums, weight)
+        if (n := len(self.rows)) > 500 and x.size - np.count_nonzero(barred) < n / 4:
+            return sweep.without_barred_cuts()
+        return sweep
 
     def level_totals(
         self, amounts: Floats, features: Integers
@@ -287,51 +297,3 @@ def _sort(values: Floats) -> tuple[Integers, Floats]:
     order = values.argsort()
     values.sort()
     return order, values
-
-
-def training_sample(
-    model: Learner,
-    X: Table,
-    y: ArrayLike,
-    sample_weight: ArrayLike | None = None,
-    criterion: str = "gini",
-) -> Sample:
-    """Start a fit: check the user's data. A regressor ignores ``criterion``."""
-    matrix, targets = model.prepare(X, y)  # type: ignore[attr-defined]
-    weights = None if sample_weight is None else as_weights(sample_weight, len(matrix))
-    if not isinstance(model, Classifier):
-        return Sample.of(matrix, SquaredError(), _squarable(targets), weights)
-    name = "entropy" if criterion == "gain_ratio" else criterion
-    return Sample.of(matrix, ClassCriterion(name, model.classes_), targets, weights)
-
-
-def validation_sample(
-    model: Learner, training: Sample, X_val: Table | None, y_val: ArrayLike | None
-) -> Sample | None:
-    """The user's validation set, if any. A class that training never saw is -1."""
-    if X_val is None and y_val is None:
-        return None
-    if X_val is None or y_val is None:
-        raise ValueError("Pass both X_val and y_val, or neither.")
-    validate_data(model, X_val, reset=False, skip_check_array=True)
-    matrix, labels = model.schema_.encode(X_val), as_column(y_val, "y_val")
-    if len(matrix) != len(labels):
-        raise ValueError(f"X_val has {len(matrix)} rows, but y_val has {len(labels)}.")
-    if (classes := training.criterion.classes) is None:
-        if labels.dtype.kind not in "fiub":
-            raise ValueError(f"y_val must hold numbers; got {labels.tolist()[0]!r}.")
-        y = _squarable(labels.astype(np.float64))
-        return Sample.of(matrix, training.criterion, y, None)
-    codes = pd.Index(classes).get_indexer(pd.Index(labels))
-    if (codes < 0).all():
-        raise ValueError(
-            f"y_val holds labels such as {labels.tolist()[0]!r}, and none of the "
-            f"training classes, such as {classes.tolist()[0]!r}."
-        )
-    return Sample.of(matrix, training.criterion, codes, None)
-
-
-def _squarable(y: Floats) -> Floats:
-    if np.abs(y).max() > 1e150:
-        raise ValueError("y has values beyond 1e150, too big to square. Rescale it.")
-    return y

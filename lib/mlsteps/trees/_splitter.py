@@ -35,25 +35,25 @@ Chooser: TypeAlias = Callable[[Floats], list[tuple[int, int]]]
 def threshold_splits(sweep: Sweep, stats: Statistics, choose: Chooser) -> list[Split]:
     """Score every threshold of some columns at once, and return the chosen ones."""
     # The sweep lists each row's statistics (see _criteria) in the order of a column.
-    # Their running totals describe the left branch of every cut. They end with the
-    # totals of the whole node D, and the right branch has the rest.
+    # Their running totals, written over them, describe the left branch of every cut.
     left, n_left = np.add.accumulate(sweep.sums, -1, out=sweep.sums), sweep.weight
 
     # Gain = I(D) − |L|/|D| I(L) − |R|/|D| I(R), and stats.total is |D|.
-    if stats.centered:
-        # Gini and the variance allow a shortcut. If the left's deviations from the
-        # mean add up to S, the right's add up to −S, and the equation comes to
-        # (S²/|L| + S²/|R|) / |D| = S² / (|L| |R|).
-        sizes = np.maximum(n_left * (stats.total - n_left), TINY * stats.total**2)
-        gains = sum_of_squares(left) / sizes
-    else:
-        # total_impurity is |D| I(D). Rows with a missing value count in the divisor
-        # alone, which scales the gain by the share that is known.
+    if not stats.centered:
+        # The last totals are the whole node's, and the right branch has the rest.
         right, n_right = left[..., -1:] - left, n_left[..., -1:] - n_left
-        impurity_left = stats.criterion.total_impurity(left, n_left)
-        impurity_right = stats.criterion.total_impurity(right, n_right)
+        impurity_left = stats.criterion.total_impurity(left, n_left)  # |L| I(L)
+        impurity_right = stats.criterion.total_impurity(right, n_right)  # |R| I(R)
         impurity_before = impurity_left[..., -1:]
+        # Rows with a missing value count in the divisor alone, which scales the gain
+        # by the share that is known.
         gains = (impurity_before - impurity_left - impurity_right) / stats.total
+    else:
+        # A variance allows a shortcut, and Gini is the variance of 0/1 class labels,
+        # summed over the classes. If the left's deviations from the mean add up to S,
+        # the right's add up to −S, and the gain is (S²/|L| + S²/|R|) / |D|, which is:
+        sizes = np.maximum(n_left * (stats.total - n_left), TINY * stats.total**2)
+        gains = sum_of_squares(left) / sizes  # S² / (|L| |R|)
     np.putmask(gains, sweep.barred, -np.inf)  # as between two equal values
 
     splits = []
@@ -62,13 +62,14 @@ def threshold_splits(sweep: Sweep, stats: Statistics, choose: Chooser) -> list[S
         threshold = low / 2 + high / 2  # Halving first cannot overflow.
         if not low <= threshold < high:  # Adjacent floats have nothing between them.
             threshold = low
-        gain = max(0.0, gains.item(j, cut)) * stats.unit  # Undo the scaling of y.
+        # Two classes are scored by one of them, and their unit of 2 counts the other.
+        gain = max(0.0, gains.item(j, cut)) * stats.unit
         splits.append(Split(sweep.features.item(j), gain, threshold, (low, high)))
     return splits
 
 
 def best(gains: Floats) -> list[tuple[int, int]]:
-    """The tie rule: the first place, row by row, whose gain equals the highest."""
+    """The tie rule: of the highest gains, the earliest column, and its first test."""
     highest = gains.item(gains.argmax())
     if highest == -math.inf:
         return []
@@ -115,10 +116,13 @@ class Splitter:
 
     @cached_property
     def shuffles(self) -> Iterator[Integers]:
-        """The columns in a random order, for one node after another."""
-        rng = np.random.default_rng(self.random_state)
-        while True:  # Several at a time is quicker.
-            yield from rng.permuted(np.tile(self.features, (32, 1)), axis=1)
+        """For one node after another, the columns dealt into sets of ``n_drawn``."""
+        rng, n = np.random.default_rng(self.random_state), len(self.features)
+        # Ties go to the earlier column, so each set is sorted. Offsets keep them apart.
+        offsets = self.features // self.n_drawn * n
+        while True:  # Dealing for many nodes at a time is quicker.
+            shuffled = rng.permuted(np.tile(self.features, (32, 1)), axis=1)
+            yield from np.sort(shuffled + offsets) - offsets
 
     def best_split(self, sample: Sample, node: Node) -> Split | None:
         stats = sample.statistics(node)
@@ -128,7 +132,6 @@ class Splitter:
         # Further columns are drawn only if none of those before them can split.
         for start in range(0, len(candidates), self.n_drawn):
             features = candidates[start : start + self.n_drawn]
-            features.sort()
             if self.c45_rules:
                 split = self.best_by_c45_rules(sample, stats, features)
             elif self.gain_ratio:
@@ -154,9 +157,7 @@ class Splitter:
             together = _blocks(grouped[~alone], stats.sums.size)
             for block in [*together, *grouped[alone, None]]:
                 splits += self.level_splits(sample, stats, block, choose)
-        size = max(1, BLOCK // (len(stats.sums) * sample.n_cuts()))
-        for start in range(0, len(features), size):
-            block = features[start : start + size]
+        for block in _blocks(features, len(stats.sums) * sample.n_cuts()):
             sweep = sample.sweep(stats, block, self.min_samples_leaf)
             splits += threshold_splits(sweep, stats, choose)
         return sorted(splits, key=lambda s: s.feature) if self.n_grouped else splits
@@ -170,25 +171,25 @@ class Splitter:
         if table.shape[-1] < 2:
             return []
         whole = table.sum(axis=-1, keepdims=True)
-        # Each branch's sums, weight and size, as (amounts, branches, features, tests).
-        if self.multiway:
+        if self.multiway:  # There is one test, whose branches are the levels.
             branches = table.swapaxes(1, 2)[..., None]
-        else:
+        else:  # Each subset of the levels makes a test, with the others on the right.
             left, members = _subsets(table)
             branches = np.concatenate([left[:, None], (whole - left)[:, None]], axis=1)
+        # The amounts again, each now in the shape (branches, features, tests).
+        sums, weight, size = branches[:-2], branches[-2], branches[-1]
 
-        # The gain, as for a threshold. [:-2] is the sums, [-2] weight and [-1] size.
+        # Gain = I(D) − Σ |D_b|/|D| I(D_b), summed over the branches b.
         before = stats.criterion.total_impurity(whole[:-2], whole[-2])
-        after = stats.criterion.total_impurity(branches[:-2], branches[-2]).sum(axis=0)
-        n_large = (branches[-1] >= self.min_samples_leaf - SLACK).sum(axis=0)
-        gains = np.where(n_large >= 2, (before - after) / stats.total, -np.inf)
+        after = stats.criterion.total_impurity(sums, weight).sum(axis=0)
+        allowed = (size >= self.min_samples_leaf - SLACK).sum(axis=0) >= 2
+        gains = (before - after) / stats.total
         if (feature := features.item(0)) in self.corrected:
-            column = sample.column(feature)
-            real = 1 - due_to_chance(column, amounts[:-1], branches[:-1])
-            gains = np.where(real > SLACK, gains * np.maximum(real, SLACK), -np.inf)
+            chance = due_to_chance(sample.column(feature), amounts[:-1], branches[:-1])
+            gains, allowed = gains * (1 - chance), allowed & (chance < 1 - SLACK)
 
         splits = []
-        for j, test in choose(gains):
+        for j, test in choose(np.where(allowed, gains, -np.inf)):
             if self.multiway:
                 groups = [(code,) for code in range(self.n_levels[features[j]])]
             else:
@@ -283,10 +284,13 @@ def split_information(sample: Sample, split: Split) -> float:
 def _highest(splits: list[Split], score: Callable[[Split], float]) -> Split | None:
     if len(splits) < 2:
         return splits[0] if splits else None
-    return splits[best(np.array([list(map(score, splits))]))[0][1]]
+    scores = list(map(score, splits))
+    return splits[int(np.argmax(np.array(scores) >= max(scores) - TIE))]
 
 
 def _blocks(features: Integers, numbers_each: int) -> list[Integers]:
+    if 0 < len(features) * numbers_each <= BLOCK:
+        return [features]
     size = max(1, BLOCK // numbers_each)
     return [features[start : start + size] for start in range(0, len(features), size)]
 
