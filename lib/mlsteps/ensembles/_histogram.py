@@ -31,9 +31,16 @@ def presorted_or_binned(
     elif splitter.presorts:
         sample.presort()
     elif not sample.has_missing:  # Each node sorts for itself, and ranks sort faster.
-        ranks = [np.unique(column, return_inverse=True)[1] for column in columns]
-        sample.keys = np.array(ranks, dtype=np.int32)
+        sample.keys = _ranks(columns)
     return sample
+
+
+def _ranks(columns: Floats) -> NDArray[np.int32]:
+    """Each value's place among its column's distinct ones. SciPy's is slow to load."""
+    order, values = columns.argsort(), np.sort(columns)
+    ranks, rises = np.zeros(columns.shape, np.int32), values[:, 1:] != values[:, :-1]
+    np.put_along_axis(ranks, order[:, 1:], rises.cumsum(axis=1), axis=1)
+    return ranks
 
 
 class BinnedSample(Sample):

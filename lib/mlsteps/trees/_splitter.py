@@ -62,7 +62,7 @@ def threshold_splits(sweep: Sweep, stats: Statistics, choose: Chooser) -> list[S
         threshold = low / 2 + high / 2  # Halving first cannot overflow.
         if not low <= threshold < high:  # Adjacent floats have nothing between them.
             threshold = low
-        # Two classes are scored by one of them, and their unit of 2 counts the other.
+        # The unit undoes the scaling of y, or is 2 if one class stood in for two.
         gain = max(0.0, gains.item(j, cut)) * stats.unit
         splits.append(Split(sweep.features.item(j), gain, threshold, (low, high)))
     return splits
