@@ -26,12 +26,12 @@ def perceptron(
     orders: Iterable[Iterable[int]],
     batch_size: int,
     label_at_zero: int,
-) -> Iterator[tuple[int, int, list[int], Floats]]:
-    """Correct the weights ``w`` until a whole epoch has no mistakes.
+) -> Iterator[tuple[int, int, list[int]]]:
+    """Correct the weights ``w``, in place, until a whole epoch has no mistakes.
 
     The ``labels`` are -1 and +1, and ``X`` ends in a column of ones, so that the bias
     is the last weight. ``orders`` has the order of the rows in each epoch. Each update
-    yields its epoch, the rows seen in that epoch so far, its mistakes and a copy of w.
+    yields its epoch, the number of rows seen in that epoch so far, and its mistakes.
     """
     examples = list(zip(X, labels.tolist(), strict=True))
     n = len(examples)
@@ -47,7 +47,7 @@ def perceptron(
                 for m in mistakes:
                     x, y = examples[m]
                     w += y * x  # The caller applies α, which only rescales w.
-                yield epoch, seen, mistakes, w.copy()
+                yield epoch, seen, mistakes
                 converged, mistakes = False, []
         if converged:
             return
@@ -122,7 +122,10 @@ class Perceptron(LinearClassifier):
 
     def fit_steps(self, X: Table, y: ArrayLike) -> Iterator[PerceptronStep]:
         """Yield a ``PerceptronStep`` for each update."""
-        return map(PerceptronStep._make, self._updates(X, y))
+        # From a zero start the rate only rescales. Applied outside the loop, its
+        # rounding cannot decide what is a mistake.
+        for positive, epoch, rows, w in self._updates(X, y):
+            yield PerceptronStep(positive, epoch, rows, self.eta0 * w)
 
     def _updates(self, X: Table, y: ArrayLike) -> Iterator[tuple[Any, ...]]:
         matrix, codes = self._start(X, y)
@@ -156,18 +159,12 @@ class Perceptron(LinearClassifier):
         size, at_zero = self.batch_size or n, _LABEL_AT_ZERO[self.zero_score]
         n_batches, remembers = math.ceil(n / size), self.variant != "plain"
         w = np.zeros(X.shape[1])
-        for epoch, seen, rows, weights in perceptron(
-            w, X, labels, orders, size, at_zero
-        ):
-            # From a zero start the rate only rescales. Applied here, its rounding
-            # cannot decide what is a mistake.
-            if self.eta0 != 1:
-                weights *= self.eta0
+        for epoch, seen, rows in perceptron(w, X, labels, orders, size, at_zero):
             if remembers:  # Time is counted in batches, from the start of training.
                 time = (epoch - 1) * n_batches + (seen - 1) // size
-                history.record(weights.copy(), time)
+                history.record(self.eta0 * w, time)
             self.n_updates_ += 1
-            yield positive, epoch, rows, weights
+            yield positive, epoch, rows, w
         # After the pass with the last update comes a clean one, if there is room.
         # There is always an update, since w = 0 cannot get both classes right.
         n_epochs = min(epoch + 1, self.max_iter)

@@ -120,8 +120,8 @@ class Splitter:
         rng, n = np.random.default_rng(self.random_state), len(self.features)
         # Ties go to the earlier column, so each set is sorted. Offsets keep them apart.
         offsets = self.features // self.n_drawn * n
-        while True:  # Dealing for many nodes at a time is quicker.
-            shuffled = rng.permuted(np.tile(self.features, (32, 1)), axis=1)
+        while True:  # A few columns are quicker to deal for many nodes at a time.
+            shuffled = rng.permuted(np.tile(self.features, (1 + 1000 // n, 1)), axis=1)
             yield from np.sort(shuffled + offsets) - offsets
 
     def best_split(self, sample: Sample, node: Node) -> Split | None:
