@@ -1,7 +1,7 @@
 """Gradient boosting: fit a tree to the negative gradient, add it, and go on.
 
-Each loss's gradient and leaf value are in _objectives. AdaBoost is not here: its
-chapter writes it out, and ``loss="exponential"`` descends the same loss.
+_objectives has the formulas of each loss's pseudo-residuals and leaf values. AdaBoost
+is not here: its chapter writes it out, and ``loss="exponential"`` descends its loss.
 """
 
 import warnings
@@ -71,12 +71,13 @@ def boost(
         # The pseudo-residuals, r = −∂ℓ(y, s) / ∂s.
         residuals = loss.negative_gradient(y, scores)
         new_trees, h = [], np.zeros_like(scores)
-        # There is one column of scores, or one for each class. Each gets a tree,
-        # whose splits are scored by SquaredError, in trees/_criteria.py.
+        # There is one column of scores, or one for each class. Each gets a tree, whose
+        # splits gain R_left²/n_left + R_right²/n_right − R²/n, where R = Σ r.
         for k, (r, s) in enumerate(zip(residuals.T, scores.T, strict=True)):
             tree, leaves = grower.grow(drawn.with_numeric_targets(r[drawn.rows]))
             for b, (rows, shares) in leaves.items():
                 # Keep the splits, but give a leaf the γ that minimizes Σ ℓ(y, s + γ).
+                # Where no formula gives that γ, take one step toward it.
                 leaf = Leaf(y[rows], s[rows], r[rows], weights[rows] * shares)
                 gamma = loss.leaf_value(leaf)
                 tree.nodes[b] = tree.nodes[b]._replace(value=np.array([gamma]))

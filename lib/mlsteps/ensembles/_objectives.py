@@ -51,7 +51,7 @@ class Objective(ABC):
 
     @abstractmethod
     def leaf_value(self, leaf: Leaf) -> float:
-        """The step γ that makes Σ ℓ(y, s + γ) least over the rows of a leaf."""
+        """The γ that makes Σ ℓ(y, s + γ) least over a leaf, or a step toward it."""
 
 
 class SquaredError(Objective):
@@ -125,12 +125,13 @@ class Probabilistic(Objective):
 
     def leaf_value(self, leaf: Leaf) -> float:
         """γ = Σ r / Σ curvature: for the log loss, Σ (y − p) / Σ p(1 − p)."""
+        # Means stand in for the two sums, since their divisors cancel.
         curvature = leaf.mean(self.curvature(np.abs(leaf.residuals)))
         # Where every probability has reached 0 or 1, there is no parabola to follow.
         return leaf.mean(leaf.residuals) / curvature if curvature > 1e-150 else 0.0
 
     def curvature(self, size: Floats) -> Floats:
-        """The second derivative, p(1 - p), from the size of the first: p or 1 - p."""
+        """The second derivative, p(1 − p), from |r|, which is p or 1 − p."""
         return size * (1 - size)
 
     @abstractmethod

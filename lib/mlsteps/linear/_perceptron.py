@@ -80,8 +80,8 @@ class Perceptron(LinearClassifier):
     :param variant: Which weights predict. ``"plain"``: the last, with a warning if they
         did not converge. ``"pocket"``: those with the fewest training mistakes, which
         costs a pass over the data for each update. ``"averaged"``: their mean over all
-        steps. ``"voted"``: all of them, each voting as often as the steps it lasted;
-        ``coef_`` then holds the last.
+        batches seen. ``"voted"``: all of them, each with a vote for every batch that it
+        lasted; ``coef_`` then holds the last.
     :param eta0: The learning rate :math:`\alpha`. From a zero start it only rescales.
     :param batch_size: The rows whose corrections are added up in one update. None is
         the whole training set.

@@ -52,7 +52,11 @@ class Search:
 
     @np.errstate(all="ignore")
     def nearest(self, queries: Floats, k: int) -> tuple[Floats, Integers]:
-        """Distances and positions, of shape (queries, k). Earlier rows win ties."""
+        """Distances and positions, of shape (queries, k). Earlier rows win ties.
+
+        For one query this is ``minkowski(points - query, p).argsort(stable=True)[:k]``.
+        Here, many queries are measured at once, each against a shortlist.
+        """
         distances = np.empty((len(queries), k))
         neighbors = np.empty((len(queries), k), dtype=np.intp)
         for query, row in self._shortlists(queries, k):
@@ -66,10 +70,8 @@ class Search:
             # Where each query's run begins. Its first k are the nearest.
             starts = np.flatnonzero(np.diff(query, prepend=-1))
             best = order[starts[:, None] + np.arange(k)]
-            distances[query[starts]], neighbors[query[starts]] = (
-                distance[best],
-                row[best],
-            )
+            distances[query[starts]] = distance[best]
+            neighbors[query[starts]] = row[best]
         if not np.isfinite(distances).all():
             raise ValueError("A distance exceeds the range of float64. Rescale X.")
         return distances, neighbors

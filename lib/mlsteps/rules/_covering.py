@@ -77,7 +77,7 @@ class Grower:
     def grow(
         self, rows: Mask, positive: Mask, measure: Measure, body: Body = ()
     ) -> Body:
-        """Add the best condition until no negative among ``rows`` is left covered."""
+        """Add the best condition, until no negative is covered or none helps."""
         covered = rows & satisfied(body, self.matrix)
         while best := self._best_condition(covered, positive, measure, body):
             body += (best,)

@@ -37,7 +37,9 @@ def ripper(
     rng: np.random.Generator,
 ) -> Iterator["RuleSet"]:
     """Learn the rules of one class, starting with none. Yield them after each pass.
-    A body is a rule's conditions, and ``rules.after`` gives a changed copy.
+
+    A body is a rule's conditions, and ``rules.after`` gives a changed copy. p and n
+    count the positive and the negative rows covered; the chapter calls the latter q.
     """
     for _ in range(1 + n_optimizations):
         # Optimize: each rule competes with a revision and a replacement. The first pass
@@ -115,7 +117,7 @@ class RuleSet:
         return remaining & ~pruning, pruning
 
     def grow(self, rows: Mask, start: Body = ()) -> Body:
-        """Extend ``start`` by FOIL gain, until it is flawless on ``rows``."""
+        """Add conditions to ``start`` by FOIL gain, for as long as one helps."""
         return self.grower.grow(rows, self.positive, unchecked_foil_gain, start)
 
     def prune(self, body: Body, rows: Mask, worth: Callable[[Any, Any], Any]) -> Body:
@@ -213,7 +215,7 @@ class Ripper(CoveringLearner):
             for body in best.bodies:
                 decided = undecided & satisfied(body, grower.matrix)
                 counts = self._count(codes[decided])
-                # Rows shared with later rules can tip a rule's majority after all.
+                # Drop a rule whose class is not the majority of the rows it decides.
                 if counts.any() and counts.argmax() == code:
                     rules.append(self._rule(body, code, counts))
                     undecided = undecided & ~decided

@@ -62,8 +62,8 @@ class SquaredError:
     def total_impurity(self, sums: Floats, n: Floats) -> Floats:
         """Σ y² − (Σ y)² / n, without the first term.
 
-        A split therefore gains R²/n on the left, plus R²/n on the right, less R²/n of
-        the whole, where R = Σ y. That is why a histogram needs only sums and counts.
+        So with R = Σ y, a split gains R_left²/n_left + R_right²/n_right − R²/n. That is
+        why a histogram needs only sums and counts.
         """
         return -sum_of_squares(sums) / (n + TINY)
 

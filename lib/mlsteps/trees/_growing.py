@@ -98,7 +98,7 @@ class Grower:
             _, index, split, sample, depth = heapq.heappop(frontier)  # the most gain
             if len(leaves) - 1 + split.n_branches > (self.max_leaf_nodes or math.inf):
                 continue
-            # By x <= split.threshold, or by level. A row whose x is missing enters
+            # By x <= split.threshold, or by category. A row whose x is missing enters
             # every branch, with a share of its weight in proportion to the branch's.
             branches = sample.partition(split)
             children = [branch.leaf(tree.nodes[index]) for branch in branches]

@@ -34,24 +34,27 @@ Chooser: TypeAlias = Callable[[Floats], list[tuple[int, int]]]
 
 def threshold_splits(sweep: Sweep, stats: Statistics, choose: Chooser) -> list[Split]:
     """Score every threshold of some columns at once, and return the chosen ones."""
-    # The sweep lists each row's statistics (see _criteria) in the order of a column.
-    # Their running totals, written over them, describe the left branch of every cut.
+    # The sweep lists the rows in the order of each column, with their statistics: class
+    # indicators, or targets. So left[k, j, i] is the sum of statistic k over the rows
+    # left of cut i in column j, and n_left is their weight, |L|.
     left, n_left = np.add.accumulate(sweep.sums, -1, out=sweep.sums), sweep.weight
 
-    # Gain = I(D) − |L|/|D| I(L) − |R|/|D| I(R), and stats.total is |D|.
+    # Gain = I(D) − |L|/|D| I(L) − |R|/|D| I(R), and stats.total is |D|. Gini and the
+    # variance take the shortcut under "else", unless values are missing or binned.
     if not stats.centered:
         # The last totals are the whole node's, and the right branch has the rest.
         right, n_right = left[..., -1:] - left, n_left[..., -1:] - n_left
-        impurity_left = stats.criterion.total_impurity(left, n_left)  # |L| I(L)
-        impurity_right = stats.criterion.total_impurity(right, n_right)  # |R| I(R)
+        # These are |L| I(L), |R| I(R) and |D| I(D), less a term that cancels below.
+        impurity_left = stats.criterion.total_impurity(left, n_left)
+        impurity_right = stats.criterion.total_impurity(right, n_right)
         impurity_before = impurity_left[..., -1:]
         # Rows with a missing value count in the divisor alone, which scales the gain
         # by the share that is known.
         gains = (impurity_before - impurity_left - impurity_right) / stats.total
     else:
-        # A variance allows a shortcut, and Gini is the variance of 0/1 class labels,
-        # summed over the classes. If the left's deviations from the mean add up to S,
-        # the right's add up to −S, and the gain is (S²/|L| + S²/|R|) / |D|, which is:
+        # Gini is the variance of the 0/1 indicators, summed over the classes. Here each
+        # statistic has had its mean taken off. So if the left's add up to S, the
+        # right's add up to −S, and the gain is (S²/|L| + S²/|R|) / |D|, which is:
         sizes = np.maximum(n_left * (stats.total - n_left), TINY * stats.total**2)
         gains = sum_of_squares(left) / sizes  # S² / (|L| |R|)
     np.putmask(gains, sweep.barred, -np.inf)  # as between two equal values
