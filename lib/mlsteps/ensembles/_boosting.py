@@ -75,6 +75,7 @@ def boost(
         # splits gain R_left²/n_left + R_right²/n_right − R²/n, where R = Σ r.
         for k, (r, s) in enumerate(zip(residuals.T, scores.T, strict=True)):
             tree, leaves = grower.grow(drawn.with_numeric_targets(r[drawn.rows]))
+            # A row's share is 1, unless a missing value has divided it among leaves.
             for b, (rows, shares) in leaves.items():
                 # Keep the splits, but give a leaf the γ that minimizes Σ ℓ(y, s + γ).
                 # Where no formula gives that γ, take one step toward it.

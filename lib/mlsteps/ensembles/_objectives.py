@@ -160,7 +160,10 @@ class Logistic(Probabilistic):
 
 
 class Exponential(Logistic):
-    """AdaBoost's loss, exp(−ys) for y = ±1. Its best score is half the log odds."""
+    """AdaBoost's loss, ℓ = exp(−ys) for y = ±1, so r = y exp(−ys).
+
+    Its best score is half the log odds.
+    """
 
     loss = losses.Exponential()
     reported = 1.0

@@ -1,6 +1,6 @@
 """RIPPER: short lists of rules that withstand noise.
 
-Throughout, p and n count the positive and the negative rows that are covered.
+Throughout, p and q count the positive and the negative rows that are covered.
 """
 
 import math
@@ -38,8 +38,8 @@ def ripper(
 ) -> Iterator["RuleSet"]:
     """Learn the rules of one class, starting with none. Yield them after each pass.
 
-    A body is a rule's conditions, and ``rules.after`` gives a changed copy. p and n
-    count the positive and the negative rows covered; the chapter calls the latter q.
+    A body is a rule's conditions, and ``rules.after`` gives a changed copy. p and q
+    count the positive and the negative rows that are covered.
     """
     for _ in range(1 + n_optimizations):
         # Optimize: each rule competes with a revision and a replacement. The first pass
@@ -48,11 +48,11 @@ def ripper(
             # The other rules' rows are classified alike whatever this one does.
             others = rules.after("delete", position)
             growing, pruning = others.split_remaining(prune_fraction, rng)
-            rivals = [rules]
-            for action, start in ("revise", original), ("replace", ()):
-                # The most p − n makes the fewest errors for the rules as a whole.
+            rivals, starts = [rules], {"revise": original, "replace": ()}
+            for action, start in starts.items():
+                # Covering a positive mends an error, and a negative makes one.
                 grown = rules.grow(growing, start)
-                body = rules.prune(grown, pruning, lambda p, n: p - n)
+                body = rules.prune(grown, pruning, lambda p, q: p - q)
                 if body and set(body) != set(original):
                     rivals.append(rules.after(action, position, body))
             rules = min(rivals, key=lambda rival: rival.bits)
@@ -69,9 +69,9 @@ def ripper(
 
         # Delete: from the last rule back, drop those that save no errors or no bits.
         for position in reversed(range(len(rules.bodies))):
-            p, n = count(rules.only_covered_by(position), rules.positive)
+            p, q = count(rules.only_covered_by(position), rules.positive)
             without = rules.after("delete", position)
-            if p <= n or without.bits <= rules.bits:
+            if p <= q or without.bits <= rules.bits:
                 rules = without
         yield rules
 
@@ -97,8 +97,8 @@ class RuleSet:
         theory = sum(
             _rule_bits(len(body), self.grower.n_possible) for body in self.bodies
         )
-        p, n = count(self.rows & (self.hits > 0), self.positive)
-        return theory + exception_bits(p, n, *count(self.rows, self.positive))
+        p, q = count(self.rows & (self.hits > 0), self.positive)
+        return theory + exception_bits(p, q, *count(self.rows, self.positive))
 
     @property
     def remaining(self) -> Mask:
@@ -121,15 +121,18 @@ class RuleSet:
         return self.grower.grow(rows, self.positive, unchecked_foil_gain, start)
 
     def prune(self, body: Body, rows: Mask, worth: Callable[[Any, Any], Any]) -> Body:
-        """The shortest beginning of ``body`` that is worth the most on ``rows``."""
+        """The shortest beginning of ``body`` that is worth the most on ``rows``.
+
+        With no rows, that is all of it. Conditions that later ones imply are dropped.
+        """
         if not body or not rows.any():
             return tidy(body)
         counts = []
         for condition in body:
             rows = rows & self._covers((condition,))
             counts.append(count(rows, self.positive))
-        p, n = np.transpose(counts)
-        return tidy(body[: worth(p, n).argmax() + 1])
+        p, q = np.transpose(counts)
+        return tidy(body[: worth(p, q).argmax() + 1])
 
     def after(self, action: str, position: int, body: Body = ()) -> Self:
         """The rules once one has been added, deleted, replaced or revised."""

@@ -153,7 +153,7 @@ def classification_error(counts: ArrayLike) -> float:
     return IMPURITIES["error"](_shares(counts))
 
 
-# These three score one table of counts, as on paper. A tree scores all its tests at
+# The next three score one table of counts, as on paper. A tree scores all its tests at
 # once, in _splitter.py.
 
 

@@ -71,7 +71,7 @@ class Grower:
     def steps(
         self, sample: Sample, approve: Approval | None = None
     ) -> Iterator[GrowthStep]:
-        """Start from one leaf, and always split the leaf that gains the most."""
+        """Start from one leaf, and always split where the impurity falls the most."""
         root = sample.leaf()
         tree = Tree([], self.splitter.schema, sample.criterion.classes)
         frontier: list[tuple[int, int, Split, Sample, int]] = []  # a priority queue
@@ -95,7 +95,7 @@ class Grower:
         add_leaf(root, sample, depth=0)
         yield GrowthStep(None, tree, 1, leaves)
         while frontier:
-            _, index, split, sample, depth = heapq.heappop(frontier)  # the most gain
+            _, index, split, sample, depth = heapq.heappop(frontier)  # the best leaf
             if len(leaves) - 1 + split.n_branches > (self.max_leaf_nodes or math.inf):
                 continue
             # By x <= split.threshold, or by category. A row whose x is missing enters

@@ -40,7 +40,7 @@ def threshold_splits(sweep: Sweep, stats: Statistics, choose: Chooser) -> list[S
     left, n_left = np.add.accumulate(sweep.sums, -1, out=sweep.sums), sweep.weight
 
     # Gain = I(D) − |L|/|D| I(L) − |R|/|D| I(R), and stats.total is |D|. Gini and the
-    # variance take the shortcut under "else", unless values are missing or binned.
+    # variance mostly take the shortcut under "else". Missing values and bins do not.
     if not stats.centered:
         # The last totals are the whole node's, and the right branch has the rest.
         right, n_right = left[..., -1:] - left, n_left[..., -1:] - n_left
@@ -52,9 +52,10 @@ def threshold_splits(sweep: Sweep, stats: Statistics, choose: Chooser) -> list[S
         # by the share that is known.
         gains = (impurity_before - impurity_left - impurity_right) / stats.total
     else:
-        # Gini is the variance of the 0/1 indicators, summed over the classes. Here each
-        # statistic has had its mean taken off. So if the left's add up to S, the
-        # right's add up to −S, and the gain is (S²/|L| + S²/|R|) / |D|, which is:
+        # Gini is the variance of the 0/1 indicators, summed over the classes. And
+        # |L| times a variance is Σ y² − (Σ y)²/|L|, whose Σ y² cancels in the gain.
+        # Here y has had its mean taken off, so Σ y is 0 in D, some S in L, and −S in R.
+        # That leaves a gain of (S²/|L| + S²/|R|) / |D|, which is:
         sizes = np.maximum(n_left * (stats.total - n_left), TINY * stats.total**2)
         gains = sum_of_squares(left) / sizes  # S² / (|L| |R|)
     np.putmask(gains, sweep.barred, -np.inf)  # as between two equal values
@@ -65,7 +66,8 @@ def threshold_splits(sweep: Sweep, stats: Statistics, choose: Chooser) -> list[S
         threshold = low / 2 + high / 2  # Halving first cannot overflow.
         if not low <= threshold < high:  # Adjacent floats have nothing between them.
             threshold = low
-        # The unit undoes the scaling of y, or is 2 if one class stood in for two.
+        # Targets were standardized, so their unit is their variance. For Gini with two
+        # classes, only one indicator was summed, so the unit is 2.
         gain = max(0.0, gains.item(j, cut)) * stats.unit
         splits.append(Split(sweep.features.item(j), gain, threshold, (low, high)))
     return splits
