@@ -28,7 +28,6 @@ def perceptron(
     label_at_zero: int,
 ) -> Iterator[tuple[int, int, list[int]]]:
     """Correct the weights ``w``, in place, until a whole epoch has no mistakes.
-
     The ``labels`` are -1 and +1, and ``X`` ends in a column of ones, so that the bias
     is the last weight. ``orders`` has the order of the rows in each epoch. Each update
     yields its epoch, the number of rows seen in that epoch so far, and its mistakes.

@@ -37,7 +37,6 @@ def ripper(
     rng: np.random.Generator,
 ) -> Iterator["RuleSet"]:
     """Learn the rules of one class, starting with none. Yield them after each pass.
-
     A body is a rule's conditions, and ``rules.after`` gives a changed copy. p and q
     count the positive and the negative rows that are covered.
     """

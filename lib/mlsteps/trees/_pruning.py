@@ -182,7 +182,6 @@ class BottomUpPruner:
         self, index: int, split: Split, train: Sample, valid: Sample
     ) -> PruningStep:
         """C(u) = min(cost as a leaf, cost of the test + Σ C(child)).
-
         Raising adds a third choice: the largest branch in the place of the node.
         """
         node = self.nodes[index]
