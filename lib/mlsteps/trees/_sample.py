@@ -268,13 +268,15 @@ class Sample:
         return sweep
 
     def level_totals(
-        self, amounts: Floats, features: Integers
+        self, stats: Statistics, features: Integers
     ) -> tuple[Floats, Integers]:
-        """Sum each of the rows' ``amounts`` by level, into (amounts, features, levels).
+        """Add the rows up by level, into an array of shape (amounts, features, levels).
 
-        The codes of those levels come second. Each column's are the ones that these
-        rows hold, in order, and then empty ones to fill the array.
+        The amounts are each of the ``sums``, then the weight, and last the size. The
+        codes of the levels come second. Each column's are the ones that these rows
+        hold, in order, and then empty ones to fill the array.
         """
+        amounts = np.array([*stats.sums, stats.weights, self.shares])
         # Missing cells are counted at 0, and then left out.
         cells = np.fmax(self.columns[features[:, None], self.rows] + 1, 0)
         n, width = len(features), int(cells.max()) + 1

@@ -16,7 +16,7 @@ import numpy as np
 
 from mlsteps.arrays import Floats, Integers, Labels, Mask, Seed
 from mlsteps.tables import Schema
-from mlsteps.trees._criteria import IMPURITIES, TINY, SquaredError, sum_of_squares
+from mlsteps.trees._criteria import IMPURITIES, TINY, sum_of_squares
 from mlsteps.trees._node import Node, Split
 from mlsteps.trees._sample import SLACK, Sample, Statistics, Sweep
 
@@ -160,47 +160,62 @@ class Splitter:
             # A column with many levels has far more subsets, so it is scored alone.
             alone = self.n_levels[grouped] > FEW_LEVELS // 2
             together = _blocks(grouped[~alone], stats.sums.size)
+            by_levels = self.multiway_splits if self.multiway else self.subset_splits
             for block in [*together, *grouped[alone, None]]:
-                splits += self.level_splits(sample, stats, block, choose)
+                splits += by_levels(sample, stats, block, choose)
         for block in _blocks(features, len(stats.sums) * sample.n_cuts()):
             sweep = sample.sweep(stats, block, self.min_samples_leaf)
             splits += threshold_splits(sweep, stats, choose)
         return sorted(splits, key=lambda s: s.feature) if self.n_grouped else splits
 
-    def level_splits(
+    def multiway_splits(
         self, sample: Sample, stats: Statistics, features: Integers, choose: Chooser
     ) -> list[Split]:
-        """Tests on categorical columns: a branch for each level, or two groups."""
-        amounts = np.array([*stats.sums, stats.weights, sample.shares])
-        table, levels = sample.level_totals(amounts, features)
+        """ID3's test on a categorical column: a branch for each level."""
+        table, _ = sample.level_totals(stats, features)
+        # Entry [j, b] of these is for branch D_b of column j. The sums have one such
+        # array for each statistic: for entropy, they are the counts of each class.
+        sums, weight, size = table[:-2], table[-2], table[-1]
+
+        # Gain = I(D) − Σ |D_b|/|D| I(D_b), and total_impurity is |D| I(D).
+        before = stats.criterion.total_impurity(sums.sum(axis=-1), weight.sum(axis=-1))
+        after = stats.criterion.total_impurity(sums, weight).sum(axis=-1)
+        gains = (before - after) / stats.total
+        gains[(size >= self.min_samples_leaf - SLACK).sum(axis=-1) < 2] = -np.inf
+
+        splits = []
+        for j, _ in choose(gains[:, None]):  # Each column has just one test.
+            groups = tuple((code,) for code in range(self.n_levels[features[j]]))
+            gain = max(0.0, gains.item(j)) * stats.unit
+            splits.append(Split(features.item(j), gain, groups=groups))
+        return splits
+
+    def subset_splits(
+        self, sample: Sample, stats: Statistics, features: Integers, choose: Chooser
+    ) -> list[Split]:
+        """CART's tests on a categorical column: some levels left, the others right."""
+        table, levels = sample.level_totals(stats, features)
         if table.shape[-1] < 2:
             return []
-        whole = table.sum(axis=-1, keepdims=True)
-        if self.multiway:  # There is one test, whose branches are the levels.
-            branches = table.swapaxes(1, 2)[..., None]
-        else:  # Each subset of the levels makes a test, with the others on the right.
-            left, members = _subsets(table)
-            branches = np.concatenate([left[:, None], (whole - left)[:, None]], axis=1)
-        # The amounts again, each now in the shape (branches, features, tests).
-        sums, weight, size = branches[:-2], branches[-2], branches[-1]
+        whole, (left, members) = table.sum(axis=-1, keepdims=True), _subsets(table)
+        right = whole - left
 
-        # Gain = I(D) − Σ |D_b|/|D| I(D_b), summed over the branches b.
-        before = stats.criterion.total_impurity(whole[:-2], whole[-2])
-        after = stats.criterion.total_impurity(sums, weight).sum(axis=0)
-        allowed = (size >= self.min_samples_leaf - SLACK).sum(axis=0) >= 2
-        gains = (before - after) / stats.total
+        # Gain = I(D) − |L|/|D| I(L) − |R|/|D| I(R), for every column and subset.
+        before, impurity_left, impurity_right = (
+            stats.criterion.total_impurity(rows[:-2], rows[-2])
+            for rows in (whole, left, right)
+        )
+        gains = (before - (impurity_left + impurity_right)) / stats.total
+        allowed = np.minimum(left[-1], right[-1]) >= self.min_samples_leaf - SLACK
         if (feature := features.item(0)) in self.corrected:
-            chance = due_to_chance(sample.column(feature), amounts[:-1], branches[:-1])
+            chance = due_to_chance(sample.column(feature), stats, left, right)
             gains, allowed = gains * (1 - chance), allowed & (chance < 1 - SLACK)
 
         splits = []
         for j, test in choose(np.where(allowed, gains, -np.inf)):
-            if self.multiway:
-                groups = [(code,) for code in range(self.n_levels[features[j]])]
-            else:
-                present = table[-1, j] > 0
-                sides = present & members(test), present & ~members(test)
-                groups = sorted(tuple(levels[j, side].tolist()) for side in sides)
+            present = table[-1, j] > 0
+            sides = present & members(test), present & ~members(test)
+            groups = sorted(tuple(levels[j, side].tolist()) for side in sides)
             gain = max(0.0, gains.item(j, test)) * stats.unit
             splits.append(Split(features.item(j), gain, groups=tuple(groups)))
         return splits
@@ -240,25 +255,25 @@ def many_valued(schema: Schema) -> list[int]:
     return [j for j, n_levels in enumerate(counts) if n_levels > FEW_LEVELS]
 
 
-def due_to_chance(column: Floats, rows: Floats, branches: Floats) -> Floats:
+def due_to_chance(
+    column: Floats, stats: Statistics, left: Floats, right: Floats
+) -> Floats:
     """How much of each test's gain a useless column with these levels could earn.
 
     L levels dealt at random to n rows explain a share (L − 1) / (n − 1) of the variance
-    on average (Dobra and Gehrke, 2001), and no grouping of them explains more. The
-    first axis of ``rows`` and of ``branches`` holds the sums and then the weight.
+    on average (Dobra and Gehrke, 2001), and no grouping of them explains more.
     """
 
-    def squares(groups: Floats) -> Floats:
-        """Σ (Σ y)² / n, over the groups along the second axis."""
-        each = SquaredError().total_impurity(groups[:-1], groups[-1])
-        return np.asarray(-each.sum(axis=0))
+    def squares(sums: Floats, weight: Floats) -> Floats:
+        return sum_of_squares(sums) / (weight + TINY)  # (Σ y)² / n
 
     known = ~np.isnan(column)
-    rows, (_, codes) = rows[:, known], np.unique(column[known], return_inverse=True)
-    of_mean = squares(rows.sum(axis=1, keepdims=True))
-    explained, total = squares(branches) - of_mean, squares(rows) - of_mean
+    sums, weights = stats.sums[:, known], stats.weights[known]
+    of_mean = squares(sums.sum(axis=1), weights.sum())
+    explained = sum(squares(side[:-2], side[-2]) for side in (left, right)) - of_mean
+    total = squares(sums, weights).sum() - of_mean
     # If every weight is 1, these three are L, n and 1.
-    w = rows[-1] + TINY
+    w, (_, codes) = weights + TINY, np.unique(column[known], return_inverse=True)
     n_levels = (np.bincount(codes, w * w) / np.bincount(codes, w)).sum()
     n, one = w.sum(), w @ w / w.sum()
     by_chance = (n_levels - one) / max(n - one, TINY) * total
