@@ -30,6 +30,8 @@ class Learner(Constrained, BaseEstimator):
 
     #: Whether the algorithm takes categories and missing cells as they come.
     takes_raw_tables: ClassVar[bool] = False
+    #: The attribute that a fit sets last, by which to tell that it has finished.
+    _learned: ClassVar[str | None] = None
 
     schema_: Schema
     n_features_in_: int
@@ -37,14 +39,12 @@ class Learner(Constrained, BaseEstimator):
     def __post_init__(self) -> None:
         """As scikit-learn requires, parameters are checked by ``fit`` and not here."""
 
-    def _forget(self) -> None:
-        """Drop what was learned, so that an unfinished fit leaves no mixed model."""
-        for name in [name for name in vars(self) if name.endswith("_")]:
-            delattr(self, name)
-
     def encode(self, X: Table) -> Floats:
         """Check ``X`` against the training columns, and return it as a matrix."""
         check_is_fitted(self)
+        return self._encode(X)
+
+    def _encode(self, X: Table) -> Floats:
         table = as_table(X)
         validate_data(self, X, reset=False, skip_check_array=True)
         # scikit-learn compares column names only when they are text.
@@ -53,13 +53,20 @@ class Learner(Constrained, BaseEstimator):
             raise ValueError(f"X has the columns {now}, but training had {before}.")
         return self._to_matrix(table, self.schema_)
 
-    def _learn_columns(self, X: Table, y: ArrayLike) -> tuple[Floats, Labels]:
+    def _start_fit(self) -> None:
+        # An unfinished fit must not leave parts of two models. A user's own learner is
+        # left alone, since it may set attributes before it calls prepare.
+        if self._learned:
+            for name in list(vars(self)):
+                if name.endswith("_") or name == self._learned:
+                    delattr(self, name)
         self._check_parameters()
+
+    def _learn_columns(self, X: Table, y: ArrayLike) -> tuple[Floats, Labels]:
+        self._start_fit()
         table = as_table(X)
         validate_data(self, X, y, skip_check_array=True)
-        targets = as_column(y, "y")
-        if len(targets) != len(table):
-            raise ValueError(f"X has {len(table)} rows, but y has {len(targets)}.")
+        targets = _one_for_each_row(y, len(table))
         return self._learn_schema(X, table), targets
 
     def _learn_schema(self, X: Table, table: Table) -> Floats:
@@ -94,7 +101,7 @@ class Learner(Constrained, BaseEstimator):
             )
 
     def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "schema_")
+        return hasattr(self, self._learned or "schema_")
 
     def __sklearn_tags__(self) -> Tags:
         tags: Tags = super().__sklearn_tags__()  # type: ignore[no-untyped-call]
@@ -163,12 +170,7 @@ class Regressor(RegressorMixin, Learner):
     def prepare(self, X: Table, y: ArrayLike) -> tuple[Floats, Floats]:
         """Start a fit: return the matrix, and the targets as floats."""
         matrix, targets = self._learn_columns(X, y)
-        if targets.dtype.kind not in "fiub":
-            raise ValueError(
-                f"{type(self).__name__} predicts numbers, but y holds values such as "
-                f"{targets.tolist()[0]!r}. To predict categories, use a classifier."
-            )
-        return matrix, targets.astype(np.float64)
+        return matrix, _as_numbers(self, targets, "y")
 
 
 class Unsupervised(Learner):
@@ -181,7 +183,7 @@ class Unsupervised(Learner):
 
     def prepare(self, X: Table, **at_most_rows: int) -> Floats:
         """Start a fit: return the matrix, which needs as many rows as each keyword."""
-        self._check_parameters()
+        self._start_fit()
         table = as_table(X)
         validate_data(self, X, skip_check_array=True)
         for name, count in at_most_rows.items():
@@ -192,6 +194,45 @@ class Unsupervised(Learner):
         matrix = self._learn_schema(X, table)
         require_moderate(matrix, "X")
         return matrix
+
+
+def encode_examples(
+    model: Learner, X: Table, y: ArrayLike, suffix: str = "", new_classes: bool = False
+) -> tuple[Floats, Labels]:
+    """Examples other than the training set, in the form that ``prepare`` gave that.
+
+    ``suffix`` completes their names in messages, as in ``X_val``. With ``new_classes``,
+    some may have a class that training never saw, and its code is -1.
+    """
+    matrix = model._encode(X)
+    targets = _one_for_each_row(y, len(matrix), suffix)
+    if not isinstance(model, Classifier):
+        return matrix, _as_numbers(model, targets, f"y{suffix}")
+    codes = pd.Index(model.classes_).get_indexer(pd.Index(targets))
+    if (codes < 0).all() or ((codes < 0).any() and not new_classes):
+        raise ValueError(
+            f"y{suffix} holds {targets.item(codes.argmin())!r}, a class that training "
+            f"never saw. It saw, for example, {model.classes_.item(0)!r}."
+        )
+    return matrix, codes
+
+
+def _one_for_each_row(y: ArrayLike, n_rows: int, suffix: str = "") -> Labels:
+    targets = as_column(y, f"y{suffix}")
+    if len(targets) != n_rows:
+        raise ValueError(
+            f"X{suffix} has {n_rows} rows, but y{suffix} has {len(targets)}."
+        )
+    return targets
+
+
+def _as_numbers(model: Learner, targets: Labels, name: str) -> Floats:
+    if targets.dtype.kind not in "fiub":
+        raise ValueError(
+            f"{type(model).__name__} predicts numbers, but {name} holds values such as "
+            f"{targets.item(0)!r}. To predict categories, use a classifier."
+        )
+    return targets.astype(np.float64)
 
 
 def require_moderate(numbers: Floats, name: str) -> None:

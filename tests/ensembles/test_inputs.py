@@ -106,7 +106,7 @@ def test_bad_data_is_named():
     X, y = pd.DataFrame({"size": [1.0, 2, 3]}), ["a", "b", "b"]
     with pytest.raises(ValueError, match="size"):
         RandomForestClassifier().fit(X.replace(3, np.inf), y)
-    with pytest.raises(ValueError, match="y_val has the class 'c'"):
+    with pytest.raises(ValueError, match="y_val holds 'c', a class that training"):
         GradientBoostingClassifier().fit(X, y, X_val=X, y_val=["a", "b", "c"])
     with pytest.raises(ValueError, match="both X_val and y_val"):
         GradientBoostingClassifier().fit(X, y, X_val=X)

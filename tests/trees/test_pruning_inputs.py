@@ -119,7 +119,7 @@ def test_impossible_data_is_named():
         model.fit(X4, Y4, X_val=X4)
     with pytest.raises(ValueError, match="X_val has 4 rows, but y_val has 1"):
         model.fit(X4, Y4, X_val=X4, y_val=["a"])
-    with pytest.raises(ValueError, match="y_val holds labels such as 0"):
+    with pytest.raises(ValueError, match="y_val holds 0, a class that training never"):
         model.fit(X4, Y4, X_val=X4, y_val=[0, 0, 1, 1])
     with pytest.raises(ValueError, match="sample_weight as numbers of rows"):
         DecisionTreeClassifier(pruning="mdl").fit(X4, Y4, [0.25] * 4)

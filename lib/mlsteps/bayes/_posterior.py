@@ -18,6 +18,7 @@ Priors: TypeAlias = Mapping[Any, float] | ArrayLike
 class GenerativeClassifier(Classifier):
     """A subclass models each class's likelihood, and this turns it around."""
 
+    _learned = "priors_"
     priors: Priors | None
     priors_: Floats
 
@@ -51,7 +52,6 @@ class GenerativeClassifier(Classifier):
 
     def _group_by_class(self, X: Table, y: ArrayLike) -> tuple[list[Floats], Floats]:
         """Start a fit: return a copy of each class's rows, and the priors."""
-        self._forget()
         matrix, codes = self.prepare(X, y)
         sizes = np.bincount(codes)
         rows = np.split(np.argsort(codes, kind="stable"), sizes.cumsum()[:-1])
@@ -59,9 +59,6 @@ class GenerativeClassifier(Classifier):
         if self.priors is None:
             return groups, sizes / len(codes)
         return groups, as_priors(self.priors, self.classes_.tolist())
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "priors_")
 
 
 def _by_columns(matrix: Floats, rows: Integers) -> Floats:

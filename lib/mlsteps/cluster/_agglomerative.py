@@ -119,6 +119,7 @@ class AgglomerativeClustering(ClusterMixin, Unsupervised):
     distance_threshold: float | None = None
     progress: bool = False
 
+    _learned = "labels_"
     constraints: ClassVar[Constraints] = {
         "n_clusters": Integer(at_least=1) | None,
         "metric": Choice(*_METRICS),

@@ -78,6 +78,7 @@ class DBSCAN(ClusterMixin, Unsupervised):
     metric: str = "euclidean"
     progress: bool = False
 
+    _learned = "labels_"
     constraints: ClassVar[Constraints] = {
         "eps": Number(above=0),
         "min_samples": Integer(at_least=1),

@@ -132,6 +132,7 @@ class KMeans(ClusterMixin, Unsupervised):
     random_state: Seed = None
     progress: bool = False
 
+    _learned = "labels_"
     constraints: ClassVar[Constraints] = {
         "n_clusters": Integer(at_least=1),
         "n_init": Integer(at_least=1) | "auto",

@@ -124,6 +124,7 @@ class GaussianMixture(DensityMixin, Unsupervised):
     random_state: Seed = None
     progress: bool = False
 
+    _learned = "covariances_"
     constraints: ClassVar[Constraints] = {
         "n_components": Integer(at_least=1),
         "covariance_type": Choice("full", "tied", "diag", "spherical"),

@@ -61,6 +61,7 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Unsupervised):
     _: KW_ONLY
     whiten: bool = False
 
+    _learned = "components_"
     constraints: ClassVar[Constraints] = {
         "n_components": Integer(at_least=1) | Number(above=0, below=1) | None,
         "whiten": BOOLEAN,

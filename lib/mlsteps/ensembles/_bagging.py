@@ -40,6 +40,7 @@ class Averaging(Learner):
     n_estimators = 0  # A subclass makes it a parameter, in its own position.
     # A member that cannot take the table as it came refuses it itself.
     takes_raw_tables = True
+    _learned = "estimators_"
     constraints: ClassVar[Constraints] = {
         "n_estimators": Integer(at_least=1),
         "max_samples": Integer(at_least=1) | Number(above=0, at_most=1) | None,
@@ -50,8 +51,7 @@ class Averaging(Learner):
 
     def fit(self, X: Table, y: ArrayLike) -> Self:
         """Train ``n_estimators`` members, and keep them as ``estimators_``."""
-        self._forget()
-        sample = training_sample(self, X, y, None, getattr(self, "criterion", "gini"))
+        sample = training_sample(self, X, y)
         inputs, n = self._inputs(X, sample.columns.T), len(sample.y)
         size, rng = self._resample_size(n), np.random.default_rng(self.random_state)
         train, n_seeds = self._trainer(inputs, sample)
@@ -122,9 +122,6 @@ class Averaging(Learner):
     def _answers(self, member: Any, inputs: Any) -> Floats:
         """In shape (rows, classes), or (rows, 1) for numbers."""
         raise NotImplementedError
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "estimators_")
 
 
 class AveragingClassifier(Averaging, Classifier):

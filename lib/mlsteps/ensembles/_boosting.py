@@ -145,6 +145,7 @@ class GradientBoosting(Learner):
     progress: bool = False
 
     takes_raw_tables = True
+    _learned = "estimators_"
     constraints: ClassVar[Constraints] = {
         **trees.GROWTH_CONSTRAINTS,
         "n_estimators": Integer(at_least=1),
@@ -182,11 +183,10 @@ class GradientBoosting(Learner):
         y_val: ArrayLike | None = None,
     ) -> Iterator[BoostingStep]:
         """Yield a ``BoostingStep`` for each round. When they end, the model is fit."""
-        self._forget()
         sample = trees.training_sample(self, X, y, sample_weight)
         objective, rate = self._choose_objective(), self.learning_rate
         rng = np.random.default_rng(self.random_state)
-        validation = self._validation_sample(sample, X_val, y_val)
+        validation = trees.validation_sample(self, X_val, y_val, new_classes=False)
         if validation is None and self.n_iter_no_change:
             sample, validation = sample.hold_out(self.validation_fraction, rng)
         # Only the ratios of the weights matter, and large ones could overflow.
@@ -243,20 +243,8 @@ class GradientBoosting(Learner):
     def _scores(self, X: Table) -> Floats:
         return deque(self._staged_scores(X), maxlen=1)[0]
 
-    def _validation_sample(
-        self, training: Sample, X_val: Table | None, y_val: ArrayLike | None
-    ) -> Sample | None:
-        sample = trees.validation_sample(self, training, X_val, y_val)
-        if sample and isinstance(self, Classifier) and sample.y.min() < 0:
-            unseen = np.asarray(y_val, dtype=object).item(sample.y.argmin())
-            raise ValueError(f"y_val has the class {unseen!r}, but y does not.")
-        return sample
-
     def _choose_objective(self) -> Objective:
         raise NotImplementedError
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "estimators_")
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

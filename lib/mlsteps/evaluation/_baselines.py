@@ -21,6 +21,7 @@ class DummyClassifier(Classifier):
     """
 
     takes_raw_tables = True
+    _learned = "class_prior_"
 
     def fit(self, X: Table, y: ArrayLike) -> Self:
         """Count the classes."""
@@ -50,6 +51,7 @@ class DummyRegressor(Regressor):
     """
 
     takes_raw_tables = True
+    _learned = "constant_"
 
     def fit(self, X: Table, y: ArrayLike) -> Self:
         """Average the targets."""

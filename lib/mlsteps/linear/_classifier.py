@@ -18,6 +18,7 @@ _CHUNK = 2**21
 
 class LinearClassifier(Classifier):
     _needs_two_classes = True
+    _learned = "intercept_"
     coef_: Floats
     intercept_: Floats
 
@@ -44,13 +45,9 @@ class LinearClassifier(Classifier):
         return matrix @ self.coef_.T + self.intercept_
 
     def _start(self, X: Table, y: ArrayLike) -> tuple[Floats, Integers]:
-        self._forget()
         matrix, codes = self.prepare(X, y)
         require_moderate(matrix, "X")
         return matrix, codes
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "intercept_")
 
 
 def chunks(matrix: Floats, width: int) -> Iterator[Floats]:

@@ -122,6 +122,7 @@ class Centered(NamedTuple):
 
 
 class LinearRegressor(Regressor):
+    _learned = "intercept_"
     fit_intercept: bool
     coef_: Floats
     intercept_: float
@@ -131,7 +132,6 @@ class LinearRegressor(Regressor):
         return self.encode(X) @ self.coef_ + self.intercept_
 
     def _centered(self, X: Table, y: ArrayLike, weights: ArrayLike | None) -> Centered:
-        self._forget()
         matrix, targets = self.prepare(X, y)
         n = len(targets)
         shares = np.ones(n) if weights is None else as_weights(weights, n)
@@ -150,9 +150,6 @@ class LinearRegressor(Regressor):
             matrix, targets = matrix * roots[:, None], targets * roots
         sizes = np.abs(x_mean) + np.sqrt(np.einsum("ij,ij->j", matrix, matrix) / n)
         return Centered(matrix, targets, x_mean, y_mean, np.where(sizes, sizes, 1.0))
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "intercept_")
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

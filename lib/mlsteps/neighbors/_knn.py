@@ -30,6 +30,7 @@ class _KNeighbors(Learner):
     p: float = 2
     metric: str = "minkowski"
 
+    _learned = "_search"
     constraints: ClassVar[Constraints] = {
         "n_neighbors": Integer(at_least=1),
         "weights": Choice("uniform", "distance"),

@@ -13,11 +13,12 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import softmax
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils.validation import check_is_fitted
 
 from mlsteps import activations, optimizers
 from mlsteps.activations import Activation
 from mlsteps.arrays import Floats, Labels, Seed, Table
-from mlsteps.base import Classifier, Learner, Regressor
+from mlsteps.base import Classifier, Learner, Regressor, encode_examples
 from mlsteps.constraints import (
     BOOLEAN,
     Choice,
@@ -99,6 +100,7 @@ class _MLP(Learner):
     random_state: Seed = None
     progress: bool = False
 
+    _learned = "weights_"
     _default_loss: ClassVar[Loss]
     constraints: ClassVar[Constraints] = {
         "activation": Choice(*_ACTIVATIONS, "prelu", "glu", "maxout")
@@ -123,8 +125,8 @@ class _MLP(Learner):
 
     def fit_steps(self, X: Table, y: ArrayLike) -> Iterator[Epoch]:
         """Yield an ``Epoch`` for the starting weights, and one after each pass."""
-        self._forget()
-        matrix, targets, n_outputs = self._read(X, y)
+        matrix, targets = self.prepare(X, y)  # type: ignore[attr-defined]
+        n_outputs = len(self.classes_) if isinstance(self, Classifier) else 1
         self.network_ = self._build_network(matrix.shape[1], n_outputs)
         rng, held = np.random.default_rng(self.random_state), None
         start, loss = self.network_.initialize(rng), self.loss or self._default_loss
@@ -166,8 +168,9 @@ class _MLP(Learner):
 
     def report(self, X: Table, y: ArrayLike) -> pd.DataFrame:
         """Each layer's gradient norm and dead units, as in ``Network.report``."""
-        matrix, loss = self.encode(X), self.loss or self._default_loss
-        return self.network_.report(self.weights_, matrix, self._targets(y), loss)
+        check_is_fitted(self)
+        loss = self.loss or self._default_loss
+        return self.network_.report(self.weights_, *encode_examples(self, X, y), loss)
 
     def _train(
         self, w: Floats, X: Floats, y: Labels, loss: Loss, rng: np.random.Generator
@@ -245,15 +248,6 @@ class _MLP(Learner):
             array[...] = self.weight_decay if array.ndim > 1 else 0
         return decay
 
-    def _read(self, X: Table, y: ArrayLike) -> tuple[Floats, Labels, int]:
-        raise NotImplementedError
-
-    def _targets(self, y: ArrayLike) -> Labels:
-        raise NotImplementedError
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "weights_")
-
 
 class MLPClassifier(_MLP, Classifier):
     r"""A network with one output score for each class, trained on mini-batches.
@@ -291,16 +285,6 @@ class MLPClassifier(_MLP, Classifier):
         """The softmax of the scores, in shape (rows, classes)."""
         return softmax(self.layer_outputs(X)[-1], axis=1)
 
-    def _read(self, X: Table, y: ArrayLike) -> tuple[Floats, Labels, int]:
-        matrix, codes = self.prepare(X, y)
-        return matrix, codes, len(self.classes_)
-
-    def _targets(self, y: ArrayLike) -> Labels:
-        codes = pd.Index(self.classes_).get_indexer(pd.Index(np.asarray(y)))
-        if (codes < 0).any():
-            raise ValueError(f"y holds a label outside {self.classes_.tolist()}.")
-        return codes
-
 
 class MLPRegressor(_MLP, Regressor):
     """A network with one output, trained by default on half the squared error.
@@ -318,9 +302,3 @@ class MLPRegressor(_MLP, Regressor):
     def predict(self, X: Table) -> Floats:
         """The network's output for each row."""
         return self.layer_outputs(X)[-1][:, 0]
-
-    def _read(self, X: Table, y: ArrayLike) -> tuple[Floats, Labels, int]:
-        return *self.prepare(X, y), 1
-
-    def _targets(self, y: ArrayLike) -> Labels:
-        return np.asarray(y, dtype=np.float64)

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
 from mlsteps.arrays import Floats, Integers, Mask, Table
+from mlsteps.base import encode_examples
 from mlsteps.constraints import Number, constrained
 from mlsteps.evaluation import error_upper_bound
 from mlsteps.rules._rule import (
@@ -19,7 +19,6 @@ from mlsteps.rules._rule import (
     satisfied,
     tidy,
 )
-from mlsteps.tables import as_column
 from mlsteps.trees import DecisionTreeClassifier, Node, Tree
 
 
@@ -72,8 +71,8 @@ def rules_from_tree(
         ]
         return RuleList(tuple(rules), tree.schema, classes)
 
-    matrix = np.asfortranarray(model.encode(X))
-    codes = _class_codes(y, model, len(matrix))
+    matrix, codes = encode_examples(model, X, y)
+    matrix = np.asfortranarray(matrix)
     bounds: dict[tuple[Body, int], float] = {}
     for path, leaf in paths:
         code = int(leaf.value.argmax())
@@ -105,17 +104,6 @@ def _paths(tree: Tree) -> Iterator[tuple[Body, Node]]:
                 relation = ("<=", ">")[branch]
                 test = Condition(texts[child], feature, relation, node.split.threshold)
             bodies[child] = tidy((*body, test))
-
-
-def _class_codes(y: ArrayLike, model: DecisionTreeClassifier, n_rows: int) -> Integers:
-    labels = as_column(y, "y")
-    if len(labels) != n_rows:
-        raise ValueError(f"X has {n_rows} rows, but y has {len(labels)}.")
-    codes = pd.Index(model.classes_).get_indexer(pd.Index(labels))
-    if (codes < 0).any():
-        stranger = labels.item(codes.argmin())
-        raise ValueError(f"y holds {stranger!r}, a class that the tree never saw.")
-    return codes
 
 
 def _simplify(

@@ -13,6 +13,7 @@ from mlsteps.rules._rule import Body, Rule, RuleList, first_match, make_rule
 
 class RuleLearner(Classifier):
     takes_raw_tables = True
+    _learned = "rules_"
     rules_: RuleList
 
     def apply(self, X: Table) -> Integers:
@@ -37,7 +38,6 @@ class RuleLearner(Classifier):
         return np.asarray(counts / counts.sum(axis=1, keepdims=True))[positions]
 
     def _start(self, X: Table, y: ArrayLike) -> tuple[Floats, Integers]:
-        self._forget()
         matrix, codes = self.prepare(X, y)
         self._class_counts = np.bincount(codes)
         return matrix, codes
@@ -54,9 +54,6 @@ class RuleLearner(Classifier):
         code = (uncovered if uncovered.any() else self._class_counts).argmax()
         default = self._rule((), int(code), uncovered)
         self.rules_ = RuleList((*rules, default), self.schema_, self.classes_)
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "rules_")
 
     def __str__(self) -> str:
         return str(self.rules_) if hasattr(self, "rules_") else repr(self)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from mlsteps.arrays import Floats, Integers, Labels, Mask, Table
-from mlsteps.tables import Column, Schema
+from mlsteps.tables import Column, Schema, encode_by_name
 
 
 @dataclass(frozen=True, repr=False)
@@ -176,11 +176,8 @@ class RuleList:
 
     def apply(self, X: Table) -> Integers:
         """The position of the rule that decides each row of a table."""
-        names = self.schema.names
-        if isinstance(X, pd.DataFrame) and set(X.columns) == set(names):
-            X = X[names]
         bodies = [rule.conditions for rule in self]
-        return first_match(bodies, self.schema.encode(X))
+        return first_match(bodies, encode_by_name(self.schema, X))
 
     def predict(self, X: Table) -> Labels:
         """The class of each row of a table with the training columns."""

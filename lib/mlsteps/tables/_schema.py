@@ -114,6 +114,18 @@ class Schema:
         return matrix
 
 
+def encode_by_name(schema: Schema, X: Table) -> Floats:
+    """Take the training columns in any order, or by position if either has no names."""
+    if isinstance(X, pd.DataFrame) and X.shape[1] == len(names := schema.names):
+        given = [str(label) for label in as_frame(X).columns]
+        unnamed = [[f"{x}{j}" for j in range(len(names))] for x in ("x", "")]
+        if set(given) == set(names):
+            X = X.iloc[:, [given.index(name) for name in names]]
+        elif given not in unnamed and names not in unnamed:
+            raise ValueError(f"X has the columns {given}, but training had {names}.")
+    return schema.encode(X)
+
+
 @lru_cache(maxsize=8)
 def _numbered(n_columns: int) -> tuple[Column, ...]:
     """Remembered, because naming the columns of a wide table can outlast its fit."""

@@ -49,6 +49,7 @@ class DecisionTree(Learner):
 
     c45_rules, prune_ties = False, True  # These are parameters of the classifier alone.
     takes_raw_tables = True
+    _learned = "tree_"
     constraints: ClassVar[Constraints] = {
         **GROWTH_CONSTRAINTS,
         "multiway": BOOLEAN,
@@ -93,12 +94,12 @@ class DecisionTree(Learner):
         The leaf whose split lowers the tree's impurity most goes first. The model is
         fitted once the steps run out; until then, use each step's ``tree``.
         """
-        self._forget()
-        everyone = training_sample(self, X, y, sample_weight, self.criterion)
+        everyone = training_sample(self, X, y, sample_weight)
         self._check_combinations(everyone)
         grows_on_a_part = self.early_stopping or self.pruning == "reduced_error"
         chooses_alpha = self.pruning == "cost_complexity" and self.ccp_alpha is None
-        part, held_out = everyone, validation_sample(self, everyone, X_val, y_val)
+        part = everyone
+        held_out = validation_sample(self, X_val, y_val, new_classes=True)
         if held_out is None and (grows_on_a_part or chooses_alpha):
             part, held_out = part.hold_out(self.validation_fraction, self.random_state)
         training = part if grows_on_a_part else everyone
@@ -209,9 +210,6 @@ class DecisionTree(Learner):
         """Each column's share of all the gain, with splits weighted by their rows."""
         check_is_fitted(self)
         return feature_importances([self.tree_])
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "tree_")
 
     def __str__(self) -> str:
         return self.tree_.to_text() if hasattr(self, "tree_") else repr(self)
@@ -365,7 +363,7 @@ def candidate_splits(
     numeric = criterion == "squared_error"
     kind = DecisionTreeRegressor if numeric else DecisionTreeClassifier
     model = kind(criterion, multiway=multiway, bias_correction=False)
-    sample = training_sample(model, X, y, None, criterion)
+    sample = training_sample(model, X, y)
     splitter, root, rows = model._grower().splitter, sample.leaf(), []
     # Column by column, since the empty levels that pad a block would repeat tests.
     for j, column in enumerate(model.schema_.columns if root.impurity > 0 else ()):

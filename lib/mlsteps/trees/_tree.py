@@ -11,7 +11,7 @@ import pandas as pd
 
 from mlsteps.arrays import Floats, Integers, Labels, Table
 from mlsteps.constraints import Integer, constrained
-from mlsteps.tables import Schema
+from mlsteps.tables import Schema, encode_by_name
 from mlsteps.trees._node import Node, Split, format_weight, pick
 
 
@@ -95,10 +95,7 @@ class Tree:
 
     def predict(self, X: Table) -> Labels:
         """The class or number for each row of a table with the training columns."""
-        names = self.schema.names
-        if isinstance(X, pd.DataFrame) and set(X.columns) == set(names):
-            X = X[names]
-        values = self.values(self.schema.encode(X))
+        values = self.values(encode_by_name(self.schema, X))
         return values[:, 0] if self.classes is None else self.classes[values.argmax(1)]
 
     def cut(self, *indices: int) -> Self:

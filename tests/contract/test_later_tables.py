@@ -1,0 +1,62 @@
+"""A table that comes after the training set is held to the same columns and labels."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from tests.contract.learners import NETWORKS, STRICT, each, fit, sample
+
+from mlsteps import ensembles, rules, trees
+
+X, y = sample(0)
+NAMED = pd.DataFrame(X, columns=["a", "b", "c"])
+
+
+@pytest.fixture(params=["tree", "rules"])
+def learn(request):
+    """A function from a table to a bare tree or rule list that gets every row right."""
+
+    def learned(table):
+        model = trees.DecisionTreeClassifier().fit(table, y)
+        return model.tree_ if request.param == "tree" else rules.rules_from_tree(model)
+
+    return learned
+
+
+@pytest.mark.parametrize("labels", [["a", "b", "c"], [3, 5, 8]])
+def test_columns_are_matched_by_name(learn, labels):
+    table = pd.DataFrame(X, columns=labels)
+    assert learn(table).predict(table.iloc[:, [1, 2, 0]]).tolist() == y.tolist()
+
+
+def test_columns_without_names_are_matched_by_position(learn):
+    for unnamed in X, pd.DataFrame(X), pd.DataFrame(X, columns=np.arange(3)):
+        assert learn(NAMED).predict(unnamed).tolist() == y.tolist()
+        assert learn(unnamed).predict(NAMED).tolist() == y.tolist()
+
+
+def test_columns_with_other_names_are_refused(learn):
+    with pytest.raises(ValueError, match=r"columns \['B', 'a', 'c'\], but training"):
+        learn(NAMED).predict(NAMED[["b", "a", "c"]].rename(columns={"b": "B"}))
+
+
+@each(
+    [
+        trees.DecisionTreeRegressor(early_stopping=True),
+        ensembles.GradientBoostingClassifier(n_estimators=2),
+    ]
+)
+def test_a_validation_set_with_its_numbered_columns_in_another_order(model):
+    table = pd.DataFrame(X)
+    with pytest.raises(ValueError, match=r"columns \[1, 0, 2\], but training"):
+        model.fit(table, y, X_val=table[[1, 0, 2]], y_val=y)
+
+
+@STRICT
+@each(NETWORKS)
+@pytest.mark.parametrize(
+    ("targets", "cause"),
+    [(y[:5], "60 rows, but y has 5"), (y * np.nan, "NaN"), (["a"] * 60, "holds.* 'a'")],
+)
+def test_a_networks_report_checks_its_targets(model, targets, cause):
+    with pytest.raises(ValueError, match=cause):
+        fit(model, X, y).report(X, targets)

@@ -1,0 +1,61 @@
+"""A second fit that fails or is abandoned must not leave parts of two models."""
+
+import numpy as np
+import pytest
+from sklearn.exceptions import NotFittedError
+from sklearn.utils.validation import check_is_fitted
+from tests.contract.learners import ALL, NAIVE, STRICT, UNSUPERVISED, each, fit, sample
+
+from mlsteps import base, decomposition, neighbors
+
+# MinimumCostClassifier fits a copy of its estimator, and so keeps its old model whole.
+LEARNERS = [model for model in ALL + UNSUPERVISED if model is not NAIVE[1]]
+
+
+def assert_has_no_model(model, X):
+    with pytest.raises(NotFittedError):
+        check_is_fitted(model)
+    for method in "predict", "transform":
+        if hasattr(model, method):
+            with pytest.raises(NotFittedError):
+                getattr(model, method)(X)
+
+
+@STRICT
+@each([model for model in LEARNERS if hasattr(model, "fit_steps")])
+def test_steps_that_are_left_unfinished(model):
+    X, y = sample(0)
+    fitted = fit(model, X, y)
+    next(fitted.fit_steps(X) if model in UNSUPERVISED else fitted.fit_steps(X, y))
+    assert_has_no_model(fitted, X)
+
+
+@STRICT
+@each(LEARNERS)
+def test_a_table_that_is_refused(model):
+    X, y = sample(0)
+    fitted = fit(model, X, y)
+    with pytest.raises(ValueError, match="infinity"):
+        fitted.fit(np.full((60, 2), np.inf), y)
+    assert_has_no_model(fitted, X)
+
+
+@each([neighbors.KNeighborsRegressor(), decomposition.PCA(3)])
+def test_a_table_that_is_refused_only_after_it_is_read(model):
+    X, y = sample(0)
+    fitted = fit(model, X, y)
+    with pytest.raises(ValueError, match=r"n_neighbors|n_components"):
+        fitted.fit(X[:2], y[:2])
+    assert_has_no_model(fitted, X)
+
+
+def test_a_students_learner_keeps_what_it_sets_before_prepare():
+    class Counter(base.Regressor):
+        def fit(self, X, y):
+            self.n_fits_ = getattr(self, "n_fits_", 0) + 1
+            self.prepare(X, y)
+            return self
+
+    model = Counter().fit(*sample(0)).fit(*sample(1))
+    check_is_fitted(model)
+    assert model.n_fits_ == 2
