@@ -46,7 +46,7 @@ class EliminationStep:
     """The factors ``used`` make a ``product``; summing out ``variable``, a ``result``.
 
     ``others`` are the factors that wait. The last step has None for its ``variable``:
-    it multiplies all that is left, and its ``result`` is that product, normalized.
+    it multiplies all that is left, and ``elimination_steps`` normalizes its ``result``.
 
     >>> from mlsteps.datasets import load_network
     >>> steps = load_network("burglary").elimination_steps("alarm")

@@ -46,16 +46,19 @@ def lloyd(X: Floats, centers: Floats) -> Iterator[KMeansStep]:
     n, k = len(X), len(centers)
     squared_lengths = np.einsum("ij,ij->i", X, X)
     while True:
-        labels, shortfalls = nearest(X, centers)
-        distances = np.maximum(squared_lengths + shortfalls, 0)
+        # Assignment step. ‖x‖² is the same for every center, so it is added afterward.
+        labels, without_x = nearest(X, centers)
+        squared_distances = np.maximum(squared_lengths + without_x, 0)
 
+        # Update step. In this sparse matrix, [c, i] is 1 if row i is in cluster c.
         members = csc_array((np.ones(n), labels, np.arange(n + 1)), shape=(k, n))
         sizes = np.bincount(labels, minlength=k)
         means = members @ X / np.maximum(sizes, 1)[:, None]
         if len(empty := np.flatnonzero(sizes == 0)):
             # A center without rows has no mean. It jumps to the row worst served.
-            means[empty] = X[np.argsort(-distances, kind="stable")[: len(empty)]]
-        yield KMeansStep(0, centers, labels, float(distances.sum()), means)
+            farthest = np.argsort(-squared_distances, kind="stable")
+            means[empty] = X[farthest[: len(empty)]]
+        yield KMeansStep(0, centers, labels, float(squared_distances.sum()), means)
         centers = means
 
 
@@ -72,6 +75,16 @@ def nearest(X: Floats, centers: Floats) -> tuple[Integers, Floats]:
         # The first center with the least score: argmin, in a third of its time.
         labels[block] = k - ((scores == least[block]) * countdown).max(axis=0)
     return labels, least
+
+
+def as_centers(given: ArrayLike, name: str, k: int, X: Floats) -> Floats:
+    centers = np.asarray(given, dtype=np.float64)
+    if centers.shape != (k, X.shape[1]) or not np.isfinite(centers).all():
+        raise ValueError(
+            f"{name} must hold {k} rows of {X.shape[1]} finite numbers; its shape is "
+            f"{centers.shape}."
+        )
+    return centers
 
 
 def kmeans_plus_plus(X: Floats, k: int, rng: np.random.Generator) -> Floats:
@@ -111,7 +124,7 @@ class KMeans(ClusterMixin, Unsupervised):
     :param init: The first centers: ``"k-means++"``, ``"random"`` rows, or an array of
         shape (k, columns).
     :param n_init: How many starts to try; the lowest inertia wins. ``"auto"`` is 10
-        for ``"random"``, and otherwise 1.
+        for ``"random"``, and otherwise 1. An array is tried once.
     :param max_iter: The most rounds from each start.
     :param tol: Stop when the centers' squared moves add up to at most this share of
         the columns' mean variance.
@@ -179,13 +192,7 @@ class KMeans(ClusterMixin, Unsupervised):
     def _starts(self, X: Floats, origin: Floats) -> Iterator[Floats]:
         k, rng = self.n_clusters, np.random.default_rng(self.random_state)
         if not isinstance(self.init, str):
-            centers = np.asarray(self.init, dtype=np.float64)
-            if centers.shape != (k, X.shape[1]) or not np.isfinite(centers).all():
-                raise ValueError(
-                    f"init must hold {k} rows of {X.shape[1]} finite numbers; its "
-                    f"shape is {centers.shape}."
-                )
-            yield centers - origin
+            yield as_centers(self.init, "init", k, X) - origin
             return
         Choice("k-means++", "random").check("init, unless it is an array,", self.init)
         at_random = self.init == "random"

@@ -15,7 +15,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from mlsteps.arrays import Floats, Integers, Seed, Table
 from mlsteps.base import Unsupervised
-from mlsteps.cluster._kmeans import KMeans, nearest
+from mlsteps.cluster._kmeans import KMeans, as_centers, nearest
 from mlsteps.constraints import BOOLEAN, Choice, Constraints, Integer, Number
 from mlsteps.parallel import counted
 
@@ -45,27 +45,29 @@ def e_step(
     """Bayes' theorem: P(c | x), in shape (components, rows), and each row's ln p(x)."""
     log_joint = np.empty((len(weights), len(X)))
     for c, root in enumerate(np.linalg.cholesky(covariances)):  # Σ = root root'
-        z = (X - means[c]) @ np.linalg.inv(root).T
+        whitened = (X - means[c]) @ np.linalg.inv(root).T
+        mahalanobis_squared = np.einsum("ij,ij->i", whitened, whitened)
         log_scale = np.log(root.diagonal() * math.sqrt(2 * math.pi)).sum()
-        log_joint[c] = (
-            math.log(weights[c]) - log_scale - np.einsum("ij,ij->i", z, z) / 2
-        )
-    highest = log_joint.max(axis=0)  # Taken out, so that not every exponential is 0.
+        log_joint[c] = math.log(weights[c]) - log_scale - mahalanobis_squared / 2
+    highest = log_joint.max(axis=0)  # Log-sum-exp: now not every exponential is 0.
     joint = np.exp(log_joint - highest)
     total = joint.sum(axis=0)
     return joint / total, highest + np.log(total)
 
 
 def m_step(
-    X: Floats, responsibilities: Floats, covariance_type: str, floor: Floats
+    X: Floats, responsibilities: Floats, covariance_type: str, added_variance: Floats
 ) -> tuple[Floats, Floats, Floats]:
-    """Each component's weight, mean and covariance, counting rows by their shares."""
+    """Each component's weight, mean and covariance, counting rows by their shares.
+
+    ``responsibilities`` is as ``e_step`` gives it, in shape (components, rows).
+    """
     sizes = responsibilities.sum(axis=1) + 1e-14  # A component may have lost every row.
     weights, means = sizes / sizes.sum(), responsibilities @ X / sizes[:, None]
     covariances = np.empty((len(means), X.shape[1], X.shape[1]))
     for c, shares in enumerate(responsibilities):
-        gaps = (X - means[c]) * np.sqrt(shares)[:, None]
-        covariances[c] = gaps.T @ gaps / sizes[c] + np.diag(floor)
+        deviations = (X - means[c]) * np.sqrt(shares)[:, None]
+        covariances[c] = deviations.T @ deviations / sizes[c] + np.diag(added_variance)
     identity = np.eye(X.shape[1])
     if covariance_type == "tied":
         covariances[:] = np.tensordot(weights, covariances, axes=1)
@@ -78,13 +80,16 @@ def m_step(
 
 
 def expectation_maximization(
-    X: Floats, mixture: tuple[Floats, Floats, Floats], kind: str, floor: Floats
+    X: Floats,
+    mixture: tuple[Floats, Floats, Floats],
+    covariance_type: str,
+    added_variance: Floats,
 ) -> Iterator[EMStep]:
     """Take turns at the two steps, for as long as the caller asks."""
     while True:
         responsibilities, log_density = e_step(X, *mixture)
         yield EMStep(0, *mixture, responsibilities.T, float(log_density.mean()))
-        mixture = m_step(X, responsibilities, kind, floor)
+        mixture = m_step(X, responsibilities, covariance_type, added_variance)
 
 
 @dataclass(eq=False, repr=False)
@@ -104,7 +109,7 @@ class GaussianMixture(DensityMixin, Unsupervised):
     :param max_iter: The most rounds from each start. ``n_iter_`` counts them, and
         ``converged_`` tells whether they were enough.
     :param n_init: How many runs of k-means to start from; the likeliest result wins.
-    :param means_init: Start instead from these means, and the rows nearest to each.
+    :param means_init: Start once, from these means and the rows nearest to each.
     :param random_state: The seed for k-means.
     :param progress: Show a bar that counts the rounds.
 
@@ -146,12 +151,12 @@ class GaussianMixture(DensityMixin, Unsupervised):
         origin = matrix[0].copy()  # From here, a constant column is exactly 0.
         matrix = matrix - origin
         variances = matrix.var(axis=0)
-        floor = self.reg_covar * np.where(variances > 0, variances, 1.0)
+        added_variance = self.reg_covar * np.where(variances > 0, variances, 1.0)
         kind, rng = self.covariance_type, np.random.default_rng(self.random_state)
         results = []
-        for run in range(self.n_init):
-            start = self._start(matrix, origin, floor, rng)
-            steps = expectation_maximization(matrix, start, kind, floor)
+        for run in range(self.n_init if self.means_init is None else 1):
+            start = self._start(matrix, origin, added_variance, rng)
+            steps = expectation_maximization(matrix, start, kind, added_variance)
             shown = counted(
                 islice(steps, 1 + self.max_iter), self.progress, unit="round"
             )
@@ -168,7 +173,8 @@ class GaussianMixture(DensityMixin, Unsupervised):
                     "Raise reg_covar, or lower n_components."
                 ) from None
             results.append((last, len(history) - 2, converged))
-        best, self.n_iter_, self.converged_ = max(results, key=lambda r: r[0][-1])
+        likeliest = max(results, key=lambda result: result[0].log_likelihood)
+        best, self.n_iter_, self.converged_ = likeliest
         _, self.weights_, self.means_, self._covariances, _, self.lower_bound_ = best
         diagonals = best.covariances.diagonal(axis1=1, axis2=2).copy()
         self.covariances_ = {
@@ -182,21 +188,21 @@ class GaussianMixture(DensityMixin, Unsupervised):
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
 
     def _start(
-        self, X: Floats, origin: Floats, floor: Floats, rng: np.random.Generator
+        self,
+        X: Floats,
+        origin: Floats,
+        added_variance: Floats,
+        rng: np.random.Generator,
     ) -> tuple[Floats, Floats, Floats]:
         k = self.n_components
         if self.means_init is None:
             centers = KMeans(k, random_state=rng).fit(X).cluster_centers_
         else:
-            centers = np.asarray(self.means_init, dtype=np.float64)
-            if centers.shape != (k, X.shape[1]) or not np.isfinite(centers).all():
-                raise ValueError(
-                    f"means_init must hold {k} rows of {X.shape[1]} finite numbers; "
-                    f"its shape is {centers.shape}."
-                )
-            centers = centers - origin
+            centers = as_centers(self.means_init, "means_init", k, X) - origin
         members = np.eye(k)[:, nearest(X, centers)[0]]
-        weights, _, covariances = m_step(X, members, self.covariance_type, floor)
+        weights, _, covariances = m_step(
+            X, members, self.covariance_type, added_variance
+        )
         return weights, centers, covariances
 
     def _e_step(self, X: Table) -> tuple[Floats, Floats]:

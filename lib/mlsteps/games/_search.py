@@ -141,7 +141,7 @@ def alpha_beta_steps(
                 alpha = max(alpha, value)
             else:
                 beta = min(beta, value)
-            if alpha >= beta:
+            if alpha >= beta:  # A cut-off: the other player would avoid this state.
                 break
         best = max(values) if maximizing else min(values)
         chosen, skipped = moves[values.index(best)], tuple(moves[len(values) :])
@@ -153,7 +153,7 @@ def alpha_beta_steps(
 
 @dataclass(frozen=True)
 class _Horizon(Constrained):
-    """Where a search stops, and what it makes of the positions there."""
+    """Which moves a search tries, in what order, and its values where it stops."""
 
     game: Game[Any, Any]
     depth: int | None

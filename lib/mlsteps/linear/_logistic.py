@@ -33,42 +33,43 @@ class _Point(NamedTuple):
 
 
 def newton(Z: Floats, Y: Floats, penalties: Floats) -> Iterator[tuple[_Point, float]]:
-    """Yield each point on the way down, and the fall in loss that its step promised.
-
-    An example is a *column* of ``Z`` and of the one-hot labels ``Y``, because NumPy is
-    far quicker along a few long rows than along many short ones.
+    """Yield each point on the way down, and the decrease in loss predicted for it.
+    An example is a *column* of ``Z``, which ends in a row of ones, and of the one-hot
+    labels ``Y``: NumPy is far quicker along a few long rows than along many short ones.
     """
+    # There are k rows of weights. Two classes need only the second's, because the
+    # softmax of the scores (0, s) is the sigmoid of s.
     n, k = Z.shape[1], 1 if len(Y) == 2 else len(Y)
 
     def evaluate(W: Floats) -> _Point:
         scores = _for_every_class(W @ Z)
         scores -= scores.max(axis=0)  # So that no exponential overflows.
-        odds = np.exp(scores)
-        total = odds.sum(axis=0)
+        exp_scores = np.exp(scores)
+        total = exp_scores.sum(axis=0)
         cross_entropy = (np.log(total).sum() - np.vdot(Y, scores)) / n
-        return _Point(
-            W, float(cross_entropy + (penalties * W**2).sum() / 2), odds[-k:] / total
-        )
+        loss = float(cross_entropy + (penalties * W**2).sum() / 2)
+        return _Point(W, loss, P=exp_scores[-k:] / total)
 
-    point, promised, fall = evaluate(np.zeros((k, len(Z)))), math.inf, 0.0
+    point, predicted, actual = evaluate(np.zeros((k, len(Z)))), math.inf, 0.0
     while True:
-        yield point, promised
-        gradient = (point.P - Y[-k:]) @ Z.T / n + penalties * point.W
-        # If the last step kept its promise, the curvature has hardly changed.
-        if not math.isclose(fall, promised, rel_tol=0.003):
+        yield point, predicted
+        gradient = (point.P - Y[-k:]) @ Z.T / n + penalties * point.W  # (p − y) x
+        # Form the Hessian H, unless the last one predicted its step's decrease so well
+        # that the curvature can hardly have changed.
+        if not math.isclose(actual, predicted, rel_tol=0.003):
             solve = _solver(_hessian(Z, point.P, penalties))
-        step = -solve(gradient.ravel()).reshape(gradient.shape)
-        promised = -float(np.vdot(gradient, step)) / 2
-        before, point = point, _line_search(evaluate, point, step, promised)
-        fall = before.loss - point.loss
+        step = -solve(gradient.ravel()).reshape(gradient.shape)  # −H⁻¹ ∇L
+        predicted = -float(np.vdot(gradient, step)) / 2  # if the loss were a parabola
+        before, point = point, _line_search(evaluate, point, step, predicted)
+        actual = before.loss - point.loss
 
 
 def _line_search(
-    evaluate: Callable[[Floats], _Point], start: _Point, step: Floats, promised: float
+    evaluate: Callable[[Floats], _Point], start: _Point, step: Floats, predicted: float
 ) -> _Point:
     """Newton's step suits a parabola, which far from its minimum the loss is not."""
     best = evaluate(start.W + step)
-    if start.loss - best.loss > 1.1 * promised:  # The loss flattens out: go farther.
+    if start.loss - best.loss > 1.1 * predicted:  # The loss flattens out: go farther.
         for length in 1.5 ** np.arange(1, 6):
             if not (farther := evaluate(start.W + length * step)).loss < best.loss:
                 break
@@ -184,10 +185,10 @@ class LogisticRegression(LinearClassifier):
 
         steps = islice(newton(Z, Y, penalties), 1 + self.max_iter)
         shown = counted(steps, self.progress, unit="step")
-        for number, (point, promised) in enumerate(shown):
+        for number, (point, predicted) in enumerate(shown):
             self.n_iter_ = number
             yield partial(describe, point)
-            if promised < self.tol:
+            if predicted < self.tol:
                 break
         loss, self.coef_, self.intercept_ = describe(point)
         if math.inf == self.C and loss * len(codes) < math.log(2):
@@ -195,7 +196,7 @@ class LogisticRegression(LinearClassifier):
                 "A hyperplane separates the classes, so with C=inf the weights would "
                 "grow forever. Choose a finite C."
             )
-        elif promised >= self.tol:
+        elif predicted >= self.tol:
             warn_unconverged(f"The fit needs more than max_iter={self.max_iter} steps.")
 
     def predict_proba(self, X: Table) -> Floats:

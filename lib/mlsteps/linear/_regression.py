@@ -82,15 +82,16 @@ def coordinate_descent(
     After each pass over the weights, yield a copy of them and the duality gap.
     """
     n, columns = len(y), np.ascontiguousarray(X.T)
-    lengths = (columns**2).sum(axis=1)
+    squared_lengths = (columns**2).sum(axis=1)  # n, if a column is standardized
     w, residuals = np.zeros(len(columns)), y.copy()
     while True:
         # A weight of 0 stays 0 unless its column agrees enough with the residuals.
         active = (w != 0) | (np.abs(columns @ residuals) > n * alpha)
         for j in np.flatnonzero(active):
             x = columns[j]
-            z = x @ residuals + lengths[j] * w[j]  # as if w[j] were 0
-            new = soft_threshold(z, n * alpha) / lengths[j]
+            # The agreement if w[j] were 0. It is a sum and not a mean, hence n α.
+            z = x @ residuals + squared_lengths[j] * w[j]
+            new = soft_threshold(z, n * alpha) / squared_lengths[j]
             residuals -= (new - w[j]) * x
             w[j] = new
         yield w.copy(), duality_gap(columns, y, residuals, w, alpha)
@@ -145,7 +146,7 @@ class LinearRegressor(Regressor):
             matrix, y_mean = matrix - first, float(shares @ targets)
             matrix -= (shift := shares @ matrix)
             x_mean, targets = first + shift, targets - y_mean
-        if weights is not None:  # A row of weight 4 counts as the row doubled.
+        if weights is not None:  # A row times √weight has that weight on its square.
             roots = np.sqrt(n * shares)
             matrix, targets = matrix * roots[:, None], targets * roots
         sizes = np.abs(x_mean) + np.sqrt(np.einsum("ij,ij->j", matrix, matrix) / n)
@@ -231,8 +232,8 @@ class LassoStep(NamedTuple):
 class Lasso(LinearRegressor):
     r"""Minimize :math:`\frac{1}{2n} \sum_i (y_i - w \cdot x_i - b)^2 + \alpha \|w\|_1`.
 
-    Some weights come out as exactly 0. Of two equal columns, the earlier takes the
-    weight. The penalty depends on the columns' units, so standardize them first.
+    Some weights come out as exactly 0. Equal columns may divide their weight in any
+    proportion. The penalty depends on the columns' units, so standardize them first.
 
     :param alpha: The strength of the penalty. For none, use ``LinearRegression``.
     :param fit_intercept: False fixes b at 0. It is never penalized.

@@ -41,14 +41,15 @@ class Dual:
         while True:
             # Of the betas that can rise, take the one with the highest slope.
             i = int((g - at_high).argmax())
-            gaps = g[i] - g - at_low
-            if (violation := float(gaps[gaps.argmax()])) < tol:
+            violations = g[i] - g - at_low
+            if (violation := float(violations[violations.argmax()])) < tol:
                 return
             # Of those that can fall, take the one with which a full step would gain
-            # most: the second-order choice of Fan, Chen and Lin (2005).
+            # most: the second-order choice of Fan, Chen and Lin (2005). The gain is
+            # violation² / (2 curvature), and abs keeps the sign of the violation.
             K_i = self.K(i)
             curvatures = np.maximum(self.diagonal[i] + self.diagonal - 2 * K_i, 1e-12)
-            j = int((gaps * np.abs(gaps) / curvatures).argmax())
+            j = int((violations * np.abs(violations) / curvatures).argmax())
 
             room_i, room_j = high[i] - beta[i], beta[j] - low[j]
             t = min((g[i] - g[j]) / curvatures[j], room_i, room_j)
@@ -158,6 +159,7 @@ class SVC(LinearClassifier):
                 moved = int(rows[i]), int(rows[j])
                 yield SMOStep(classes, moved, betas[p].copy(), violation)
             intercepts[p] = dual.intercept()
+            # SMO has converged if it offers no further step.
             unconverged |= next(dual.smo(self.tol), None) is not None
 
         self.support_ = np.flatnonzero(betas.any(axis=0))

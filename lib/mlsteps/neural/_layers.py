@@ -74,6 +74,8 @@ class Dense(Constrained):
             raise ValueError(f"{self} was given rows of {x.shape[1]} numbers.")
 
         def backward(grad: Floats) -> tuple[Floats, list[Floats]]:
+            # From the gradient at the output, those of the input, of W and of b. The
+            # next Elementwise layer on the way back multiplies the first by φ′.
             return grad @ W.T, [x.T @ grad, grad.sum(axis=0)]
 
         return x @ W + b, backward

@@ -33,7 +33,7 @@ class Network:
         self._places: list[list[tuple[slice, tuple[int, ...]]]] = []
         for layer in self.layers:
             self._places.append([])
-            for array in layer.initialize(np.random.default_rng(0)):
+            for array in layer.initialize(np.random.default_rng(0)):  # for the shapes
                 place = slice(self.size, self.size + array.size)
                 self._places[-1].append((place, array.shape))
                 self.size += array.size

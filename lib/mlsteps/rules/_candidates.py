@@ -1,6 +1,6 @@
 """The conditions that a rule could gain next: a level of a category, or a threshold.
 
-Each is judged by the p positive and n negative rows that pass it, among those that the
+Each is judged by the p positive and q negative rows that pass it, among those that the
 rule covers so far. Those come as ``by_class``: two masks over the rows, the first for
 the positives and the second for the negatives.
 """
@@ -16,7 +16,7 @@ from mlsteps.arrays import Floats, Integers, Mask
 from mlsteps.rules._rule import Body, Condition, level_test, threshold_test
 from mlsteps.tables import Schema
 
-#: Scores many (p, n) at once. Where above 0, it must rise with p and fall with n.
+#: Scores many (p, q) at once. Where above 0, it must rise with p and fall with q.
 Score: TypeAlias = Callable[[Integers, Integers], Floats]
 
 #: The fewest values in a block of a sorted column.
@@ -50,10 +50,10 @@ class Levels:
         self, by_class: Mask, score: Score, body: Body
     ) -> Iterator[Candidates]:
         """Every level of the columns that ``body`` has not yet tested."""
-        p, n = _count_slots(self.slots, by_class, len(self.codes))
+        p, q = _count_slots(self.slots, by_class, len(self.codes))
         unused = np.ones(len(self.columns), dtype=bool)
         unused[[condition.feature for condition in body]] = False
-        yield Candidates(score(p, n) * unused[self.features], p, self._condition)
+        yield Candidates(score(p, q) * unused[self.features], p, self._condition)
 
     def _condition(self, slot: int) -> Condition:
         feature = int(self.features[slot])
@@ -93,10 +93,10 @@ class Thresholds:
         self, by_class: Mask, score: Score, body: Body
     ) -> Iterator[Candidates]:
         """The thresholds that could be the best: those with ``<=``, then with ``>``."""
-        N = np.count_nonzero(by_class[1])
+        Q = np.count_nonzero(by_class[1])
 
-        def useful(p: Integers, n: Integers) -> Floats:
-            return score(p, n) * (n < N)  # A threshold must shut out a negative row.
+        def useful(p: Integers, q: Integers) -> Floats:
+            return score(p, q) * (q < Q)  # A threshold must shut out a negative row.
 
         # Positive and negative counts, each of shape (columns, blocks).
         inside = _count_slots(self.slots, by_class, self.has_cut.size)
@@ -104,8 +104,8 @@ class Thresholds:
         total = inside.sum(axis=2, keepdims=True)
         lower = inside.cumsum(axis=2) - inside
         higher = total - lower - inside
-        p_beside, n_beside = np.stack([lower, higher], axis=1)
-        bounds = useful(p_beside + inside[0], n_beside).max(axis=0) * self.has_cut
+        p_beside, q_beside = np.stack([lower, higher], axis=1)
+        bounds = useful(p_beside + inside[0], q_beside).max(axis=0) * self.has_cut
 
         # Try each column's most promising block, and then any that could still win.
         chosen = np.arange(bounds.shape[1]) == bounds.argmax(axis=1)[:, None]
@@ -116,8 +116,8 @@ class Thresholds:
             below = lower[:, j, block, None] + counted.cumsum(axis=2)
             above = total[:, j] - below
             divides = self.can_cut[j, block] & below.any(axis=0) & above.any(axis=0)
-            p, n = np.stack([below, above], axis=1)
-            scores = useful(p, n) * divides
+            p, q = np.stack([below, above], axis=1)
+            scores = useful(p, q) * divides
             contenders = (bounds > max(0, scores.max()) * (1 - 1e-9)) & ~chosen
             if not contenders.any():
                 break

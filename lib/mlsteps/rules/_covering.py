@@ -16,7 +16,8 @@ from mlsteps.rules._learner import RuleLearner
 from mlsteps.rules._rule import Body, Condition, Rule, satisfied
 from mlsteps.tables import Schema
 
-#: Scores conditions from (p, n, p before, n before). Only a score above 0 is taken.
+#: Scores conditions from the p positive and q negative rows that they cover, and the P
+#: and Q that the rule covered before. Only a score above 0 is taken.
 Measure: TypeAlias = Callable[[Integers, Integers, int, int], Floats]
 
 # Scores that differ by no more than rounding are tied.
@@ -88,12 +89,12 @@ class Grower:
         self, covered: Mask, positive: Mask, measure: Measure, body: Body
     ) -> Condition | None:
         """None if the rule covers one class alone, or no condition scores above 0."""
-        P, N = count(covered, positive)
-        if P == 0 or N == 0:
+        P, Q = count(covered, positive)
+        if P == 0 or Q == 0:
             return None
 
-        def score(p: Integers, n: Integers) -> Floats:
-            return measure(p, n, P, N) * (p >= self.min_covered)
+        def score(p: Integers, q: Integers) -> Floats:
+            return measure(p, q, P, Q) * (p >= self.min_covered)
 
         by_class, finalists = np.array([covered & positive, covered & ~positive]), []
         for kind in self._kinds:

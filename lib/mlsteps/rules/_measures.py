@@ -1,6 +1,6 @@
 """Score a rule by the p positive and n negative rows that it covers.
 
-The book calls the negatives q, and those before a condition Q, where we have n and N.
+The book and the other files here call the negatives q, and those before a condition Q.
 Where a measure takes arrays, it scores many rules at once.
 """
 

@@ -61,12 +61,11 @@ class OneR(RuleLearner):
         if groups.missing.any():
             text = f"{self.schema_.names[feature]} is missing"
             parts.append(((Condition(text, feature, "missing"),), groups.missing))
-        if all(body for body, _ in parts):
-            rules = [self._rule(body, n.argmax(), n) for body, n in parts]
-            self._finish(rules, np.zeros_like(groups.missing))
-        else:  # One interval holds every number, so the default speaks for them.
-            rules = [self._rule(body, n.argmax(), n) for body, n in parts[1:]]
-            self._finish(rules, groups.counts[0])
+        # Each group's rule predicts its commonest class. If one interval holds every
+        # number, it has no condition, and becomes the default.
+        rules = [self._rule(body, c.argmax(), c) for body, c in parts if body]
+        left_over = [counts for body, counts in parts if not body]
+        self._finish(rules, sum(left_over, np.zeros_like(groups.missing)))
         return self
 
     def __sklearn_tags__(self) -> Tags:
@@ -90,6 +89,7 @@ class OneR(RuleLearner):
         column, values = self.schema_.columns[feature], groups.values
         if not column.is_numeric or not len(values):
             return [(level_test(feature, column, int(code)),) for code in values]
+        # An interval is > the cut below it and <= the cut above. Outer ones lack one.
         return [
             tuple(
                 threshold_test(

@@ -19,15 +19,16 @@ def prism(grower: Grower, positive: Mask) -> Iterator[tuple[Body, Mask, Mask]]:
     remaining = np.ones(len(positive), dtype=bool)
     while (positive & remaining).any():
         body = tidy(grower.grow(remaining, positive, _accuracy))
-        if not body:
+        if not body:  # No condition tells the remaining rows apart.
             return
         covered = remaining & satisfied(body, grower.matrix)
         remaining &= ~covered
         yield body, covered, remaining.copy()
 
 
-def _accuracy(p: Integers, n: Integers, _p_before: int, _n_before: int) -> Floats:
-    return np.asarray(p / np.maximum(p + n, 1))
+def _accuracy(p: Integers, q: Integers, _P: int, _Q: int) -> Floats:
+    """Of a rule that covers p positive and q negative rows."""
+    return np.asarray(p / np.maximum(p + q, 1))
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -56,7 +57,10 @@ class Prism(CoveringLearner):
     constraints: ClassVar[Constraints] = {"progress": BOOLEAN}
 
     def fit_steps(self, X: Table, y: ArrayLike) -> Iterator[CoveringStep]:
-        """Yield a ``CoveringStep`` for each rule. The model is fitted when they end."""
+        """Yield a ``CoveringStep`` for each rule. The model is fitted when they end.
+
+        A rule that is not the majority's has its step too, but is left out of the list.
+        """
         matrix, codes = self._start(X, y)
         grower, rules = Grower(matrix, self.schema_), []
         uncovered = np.ones(len(codes), dtype=bool)
