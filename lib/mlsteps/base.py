@@ -4,7 +4,9 @@ Subclass ``Classifier`` or ``Regressor`` and your own algorithm, too, will work 
 scikit-learn's pipelines and searches.
 """
 
-from typing import ClassVar
+from collections.abc import Callable, Iterator
+from functools import wraps
+from typing import Any, ClassVar, TypeVar, cast
 
 import numpy as np
 import pandas as pd
@@ -19,6 +21,8 @@ from mlsteps.constraints import Constrained
 from mlsteps.tables import Schema, as_column, as_table
 
 __all__ = ["Classifier", "Learner", "Regressor", "Unsupervised"]
+
+Stepping = TypeVar("Stepping", bound=Callable[..., Iterator[Any]])
 
 
 class Learner(Constrained, BaseEstimator):
@@ -194,6 +198,33 @@ class Unsupervised(Learner):
         matrix = self._learn_schema(X, table)
         require_moderate(matrix, "X")
         return matrix
+
+
+def one_fit_at_a_time(fit_steps: Stepping) -> Stepping:
+    """Steps run only when asked for, so they must notice if the model has changed."""
+
+    def steps(model: Any, asked: dict[str, Any], running: Iterator[Any]) -> Any:
+        if any(getattr(model, name) is not value for name, value in asked.items()):
+            raise _changed("given other parameters")
+        for step in running:
+            schema = model.schema_  # Each fit makes a new one.
+            yield step
+            if vars(model).get("schema_") is not schema:
+                raise _changed("fitted again")
+
+    @wraps(fit_steps)
+    def checked(model: Any, *args: Any, **kwargs: Any) -> Any:
+        asked = {name: getattr(model, name) for name in model.__dataclass_fields__}
+        return steps(model, asked, fit_steps(model, *args, **kwargs))
+
+    return cast(Stepping, checked)
+
+
+def _changed(how: str) -> RuntimeError:
+    return RuntimeError(
+        f"The model was {how} before these steps had run. Give each fit_steps a model "
+        "of its own, as in sklearn.base.clone(model).fit_steps(X, y)."
+    )
 
 
 def encode_examples(

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from tests.contract.learners import NETWORKS, STRICT, each, fit, sample
 
-from mlsteps import ensembles, rules, trees
+from mlsteps import ensembles, evaluation, rules, trees
 
 X, y = sample(0)
 NAMED = pd.DataFrame(X, columns=["a", "b", "c"])
@@ -60,3 +60,27 @@ def test_a_validation_set_with_its_numbered_columns_in_another_order(model):
 def test_a_networks_report_checks_its_targets(model, targets, cause):
     with pytest.raises(ValueError, match=cause):
         fit(model, X, y).report(X, targets)
+
+
+def test_intervals_must_be_those_of_training():
+    cut, edges = pd.cut(NAMED["a"], 3, retbins=True)
+    model = trees.DecisionTreeClassifier().fit(cut.to_frame(), y)
+    few = NAMED["a"][:9]
+    alike = model.predict(pd.cut(few, edges).to_frame())
+    assert alike.tolist() == model.predict(cut.to_frame())[:9].tolist()
+    for other in few, pd.cut(few, 3):
+        with pytest.raises(ValueError, match="Cut it at the same edges"):
+            model.predict(other.to_frame())
+
+
+@pytest.mark.parametrize("labels", [y, np.array(["no", "yes"])[y]])
+def test_a_test_set_whose_labels_are_coded_otherwise(labels):
+    model = trees.DecisionTreeClassifier().fit(X, np.array(["No", "Yes"])[y])
+    with pytest.raises(ValueError, match="none of the model's classes, such as 'No'"):
+        evaluation.final_test(model, X, labels)
+
+
+def test_a_test_set_that_was_shuffled_without_its_targets():
+    model, targets = trees.DecisionTreeClassifier(), pd.Series(y)
+    with pytest.raises(ValueError, match="X_test and y_test are out of step"):
+        evaluation.bootstrap_bias_variance(model, NAMED, targets, NAMED[::-1], targets)

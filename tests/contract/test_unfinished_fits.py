@@ -6,7 +6,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import check_is_fitted
 from tests.contract.learners import ALL, NAIVE, STRICT, UNSUPERVISED, each, fit, sample
 
-from mlsteps import base, decomposition, neighbors
+from mlsteps import base, bayes, cluster, decomposition, neighbors
 
 # MinimumCostClassifier fits a copy of its estimator, and so keeps its old model whole.
 LEARNERS = [model for model in ALL + UNSUPERVISED if model is not NAIVE[1]]
@@ -59,3 +59,13 @@ def test_a_students_learner_keeps_what_it_sets_before_prepare():
     model = Counter().fit(*sample(0)).fit(*sample(1))
     check_is_fitted(model)
     assert model.n_fits_ == 2
+
+
+def test_reports_describe_the_fit_and_not_parameters_set_since():
+    X, y = sample(0)
+    mixture = cluster.GaussianMixture(2, random_state=0).fit(X)
+    # One weight, two means of 3 numbers, and two covariances of 6.
+    aic = -2 * len(X) * mixture.score(X) + 2 * 19
+    assert mixture.set_params(covariance_type="spherical").aic(X) == pytest.approx(aic)
+    naive = bayes.NaiveBayes(priors=[0.8, 0.2]).fit(X, y).set_params(priors=None)
+    assert naive.explain(X[0]).working.loc["prior"].tolist() == ["0.8", "0.2"]

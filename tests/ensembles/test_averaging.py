@@ -17,6 +17,7 @@ from mlsteps.ensembles import (
     RandomForestRegressor,
 )
 from mlsteps.evaluation import DummyRegressor
+from mlsteps.linear import LogisticRegression
 from mlsteps.neighbors import KNeighborsClassifier
 from mlsteps.trees import DecisionTreeClassifier
 
@@ -116,3 +117,12 @@ def test_members_without_probabilities_vote():
 def test_a_member_that_needs_numbers_names_the_column():
     with pytest.raises(ValueError, match="'island' holds categories"):
         BaggingClassifier(KNeighborsClassifier()).fit(*datasets.load("penguins"))
+
+
+def test_a_resample_of_one_class_votes_for_that_class():
+    X, y = np.arange(8.0)[:, None], ["common"] * 7 + ["rare"]
+    bagged = BaggingClassifier(LogisticRegression(), 20, random_state=0).fit(X, y)
+    lacking = [m for m in bagged.estimators_ if len(m.classes_) == 1]
+    others = [m.predict_proba(X)[:, 1] for m in bagged.estimators_ if m not in lacking]
+    assert lacking
+    np.testing.assert_allclose(bagged.predict_proba(X)[:, 1], sum(others) / 20)

@@ -46,7 +46,7 @@ class MinimumCostClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
     costs: Costs | None = None
 
     def fit(self, X: Table, y: ArrayLike) -> Self:
-        """Fit the estimator. The costs play no part until a decision is made."""
+        """Fit the estimator, which never sees the costs. Keep those as ``costs_``."""
         if not hasattr(self.estimator, "predict_proba"):
             raise TypeError(
                 f"{type(self.estimator).__name__} has no predict_proba, and costs "

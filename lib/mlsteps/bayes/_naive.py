@@ -155,7 +155,7 @@ class NaiveBayes(GenerativeClassifier):
         )
 
     def _prior_working(self) -> list[str]:
-        if self.priors is not None:
+        if (self.priors_ != self.class_count_ / self.class_count_.sum()).any():
             return [f"{prior:g}" for prior in self.priors_]
         return [f"{count}/{self.class_count_.sum()}" for count in self.class_count_]
 

@@ -13,6 +13,7 @@ from mlsteps.beliefs._names import (
     Evidence,
     States,
     as_states,
+    in_order_of_states,
     listed,
     position_of,
     require_known,
@@ -43,7 +44,7 @@ class Factor:
 
     def __init__(self, states: Mapping[str, Iterable[Any]], values: ArrayLike) -> None:
         self.states = {name: as_states(name, each) for name, each in states.items()}
-        numbers = np.asarray(values, dtype=float)
+        numbers = np.asarray(in_order_of_states(values, self.states), dtype=float)
         shape = tuple(map(len, self.states.values()))
         if numbers.shape != shape:
             raise ValueError(

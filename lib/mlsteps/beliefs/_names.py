@@ -4,6 +4,9 @@ from collections.abc import Collection, Iterable, Mapping
 from difflib import get_close_matches
 from typing import Any, TypeAlias
 
+import numpy as np
+import pandas as pd
+
 States: TypeAlias = tuple[Any, ...]
 #: The state that each observed variable was seen in.
 Evidence: TypeAlias = Mapping[str, Any]
@@ -38,6 +41,27 @@ def position_of(state: object, name: str, states: States) -> int:
     if str(state) in texts:
         return texts.index(str(state))
     raise ValueError(f"{name!r} has no state {state!r}. It has {listed(states)}.")
+
+
+def in_order_of_states(values: Any, states: Mapping[str, States]) -> Any:
+    """Arrange a Series or DataFrame by its labels. It has an axis for each variable."""
+    if not isinstance(values, pd.Series | pd.DataFrame) or values.ndim != len(states):
+        return values
+    table: Any = values
+    if [axis.name for axis in table.axes] == list(states)[::-1]:
+        table = table.T
+    for number, (name, own) in enumerate(states.items()):
+        labels = table.axes[number]
+        if isinstance(labels, pd.RangeIndex) and labels.name is None:
+            continue  # pandas numbers an axis that was given no labels.
+        places = [position_of(label, name, own) for label in labels]
+        if sorted(places) != list(range(len(own))):
+            raise ValueError(
+                f"The labels {listed(labels)} must name each state of {name!r} once: "
+                f"{listed(own)}."
+            )
+        table = table.take(np.argsort(places), axis=number)
+    return table
 
 
 def listed(items: Iterable[object]) -> str:

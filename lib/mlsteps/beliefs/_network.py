@@ -65,6 +65,11 @@ class BeliefNetwork:
         # Making an index takes longer than answering a small query.
         self._indexes = {name: index_of({name: states[name]}) for name in given}
 
+    def __setstate__(self, state: dict[str, object]) -> None:
+        vars(self).update(state)
+        for node in self._nodes.values():  # NumPy makes the copy of an array writable.
+            node.table.flags.writeable = False
+
     @property
     def nodes(self) -> Mapping[str, Node]:
         """Each node by name, in the order given, with its ``table`` as an array."""

@@ -15,6 +15,7 @@ from mlsteps.beliefs._names import (
     as_names,
     as_states,
     described,
+    in_order_of_states,
     listed,
     position_of,
 )
@@ -32,6 +33,7 @@ class Node:
     the probability of the first. Without parents, ``table`` is a row. With parents,
     it is a dict from their states to rows, a function from their states to a row, or
     an array with an axis for each parent and a last axis for the node's own states.
+    A Series or a DataFrame is read by its labels.
 
     A row must sum to 1 within about 0.001, and is then scaled to do so exactly. A
     table may hold at most 1,000,000 numbers.
@@ -91,7 +93,8 @@ class Family:
         elif isinstance(table, Mapping):
             array = self._from_rows(table)
         else:
-            array = self._numbers(table)
+            axes = {**self.parents, self.name: self.states}
+            array = self._numbers(in_order_of_states(table, axes))
             if array.shape != self.shape:
                 raise ValueError(
                     f"The table of {self.name!r} must be a dict from its parents' "
@@ -121,7 +124,7 @@ class Family:
             raise ValueError(f"In the table of {self.name!r}: {error}") from None
 
     def row(self, given: Any, where: tuple[int, ...] = ()) -> Floats:
-        row = self._numbers(given)
+        row = self._numbers(in_order_of_states(given, {self.name: self.states}))
         if row.ndim == 0 and len(self.states) == 2:
             # In binary, 1 - 0.9 is 0.09999999999999998, and a saved file would show it.
             return np.array([row, float(1 - Decimal(str(row)))])

@@ -10,7 +10,7 @@ from scipy.spatial.distance import cdist
 from sklearn.base import ClusterMixin
 
 from mlsteps.arrays import Floats, Integers, Table
-from mlsteps.base import Unsupervised
+from mlsteps.base import Unsupervised, one_fit_at_a_time
 from mlsteps.constraints import BOOLEAN, Choice, Constraints, Integer, Number
 from mlsteps.parallel import counted
 
@@ -133,6 +133,7 @@ class AgglomerativeClustering(ClusterMixin, Unsupervised):
         deque(self.fit_steps(X), maxlen=0)
         return self
 
+    @one_fit_at_a_time
     def fit_steps(self, X: Table) -> Iterator[Merge]:
         """Yield every ``Merge``, down to a single cluster."""
         matrix = self.prepare(X, n_clusters=self.n_clusters or 1)

@@ -10,7 +10,7 @@ from scipy.spatial import KDTree
 from sklearn.base import ClusterMixin
 
 from mlsteps.arrays import Floats, Integers, Mask, Table
-from mlsteps.base import Unsupervised
+from mlsteps.base import Unsupervised, one_fit_at_a_time
 from mlsteps.constraints import BOOLEAN, Choice, Constraints, Integer, Number
 from mlsteps.parallel import counted
 
@@ -91,6 +91,7 @@ class DBSCAN(ClusterMixin, Unsupervised):
         deque(self.fit_steps(X), maxlen=0)
         return self
 
+    @one_fit_at_a_time
     def fit_steps(self, X: Table) -> Iterator[DBSCANStep]:
         """Yield a ``DBSCANStep`` for each core point."""
         matrix = self.prepare(X)

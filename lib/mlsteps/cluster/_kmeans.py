@@ -15,7 +15,7 @@ from sklearn.base import ClusterMixin
 from sklearn.exceptions import ConvergenceWarning
 
 from mlsteps.arrays import Floats, Integers, Seed, Table
-from mlsteps.base import Unsupervised
+from mlsteps.base import Unsupervised, one_fit_at_a_time
 from mlsteps.constraints import BOOLEAN, Choice, Constraints, Integer, Number
 from mlsteps.parallel import counted
 
@@ -159,6 +159,7 @@ class KMeans(ClusterMixin, Unsupervised):
         deque(self.fit_steps(X), maxlen=0)
         return self
 
+    @one_fit_at_a_time
     def fit_steps(self, X: Table) -> Iterator[KMeansStep]:
         """Yield a ``KMeansStep`` for each round of each start."""
         matrix = self.prepare(X, n_clusters=self.n_clusters)
@@ -186,7 +187,7 @@ class KMeans(ClusterMixin, Unsupervised):
                 f"Only {found} of the {self.n_clusters} clusters have rows. X may have "
                 "fewer distinct rows than that.",
                 ConvergenceWarning,
-                stacklevel=3,
+                stacklevel=4,
             )
 
     def _starts(self, X: Floats, origin: Floats) -> Iterator[Floats]:

@@ -4,6 +4,7 @@ import math
 import warnings
 from collections import deque
 from collections.abc import Iterator
+from copy import deepcopy
 from dataclasses import KW_ONLY, dataclass
 from itertools import islice
 from typing import ClassVar, NamedTuple, Self
@@ -14,7 +15,7 @@ from sklearn.base import DensityMixin
 from sklearn.exceptions import ConvergenceWarning
 
 from mlsteps.arrays import Floats, Integers, Seed, Table
-from mlsteps.base import Unsupervised
+from mlsteps.base import Unsupervised, one_fit_at_a_time
 from mlsteps.cluster._kmeans import KMeans, as_centers, nearest
 from mlsteps.constraints import BOOLEAN, Choice, Constraints, Integer, Number
 from mlsteps.parallel import counted
@@ -145,6 +146,7 @@ class GaussianMixture(DensityMixin, Unsupervised):
         deque(self.fit_steps(X), maxlen=0)
         return self
 
+    @one_fit_at_a_time
     def fit_steps(self, X: Table) -> Iterator[EMStep]:
         """Yield an ``EMStep`` for each start, and one after each round."""
         matrix = self.prepare(X, n_components=self.n_components)
@@ -163,7 +165,8 @@ class GaussianMixture(DensityMixin, Unsupervised):
             history = [-math.inf]
             try:
                 for step in shown:
-                    yield (last := step._replace(run=run, means=step.means + origin))
+                    last = step._replace(run=run, means=step.means + origin)
+                    yield deepcopy(last)  # The next round reads these arrays.
                     history.append(step.log_likelihood)
                     if converged := abs(history[-1] - history[-2]) < self.tol:
                         break
@@ -176,6 +179,7 @@ class GaussianMixture(DensityMixin, Unsupervised):
         likeliest = max(results, key=lambda result: result[0].log_likelihood)
         best, self.n_iter_, self.converged_ = likeliest
         _, self.weights_, self.means_, self._covariances, _, self.lower_bound_ = best
+        self._n_parameters = _count_parameters(self.n_components, len(origin), kind)
         diagonals = best.covariances.diagonal(axis1=1, axis2=2).copy()
         self.covariances_ = {
             "full": best.covariances,
@@ -185,7 +189,7 @@ class GaussianMixture(DensityMixin, Unsupervised):
         }[kind]
         if not self.converged_:
             message = f"EM needs more than max_iter={self.max_iter} rounds."
-            warnings.warn(message, ConvergenceWarning, stacklevel=3)
+            warnings.warn(message, ConvergenceWarning, stacklevel=4)
 
     def _start(
         self,
@@ -230,15 +234,15 @@ class GaussianMixture(DensityMixin, Unsupervised):
 
     def aic(self, X: Table) -> float:
         """-2 ln L, plus 2 for each free parameter. Lower is better."""
-        return float(-2 * self.score_samples(X).sum() + 2 * self._n_parameters())
+        return float(-2 * self.score_samples(X).sum() + 2 * self._n_parameters)
 
     def bic(self, X: Table) -> float:
         """-2 ln L, plus ln n for each free parameter. Lower is better."""
         logs = self.score_samples(X)
-        return float(-2 * logs.sum() + math.log(len(logs)) * self._n_parameters())
+        return float(-2 * logs.sum() + math.log(len(logs)) * self._n_parameters)
 
-    def _n_parameters(self) -> int:
-        k, d = self.means_.shape
-        matrix = d * (d + 1) // 2
-        spreads = {"full": k * matrix, "tied": matrix, "diag": k * d, "spherical": k}
-        return int(k - 1 + k * d + spreads[self.covariance_type])
+
+def _count_parameters(k: int, d: int, covariance_type: str) -> int:
+    matrix = d * (d + 1) // 2
+    spreads = {"full": k * matrix, "tied": matrix, "diag": k * d, "spherical": k}
+    return k - 1 + k * d + spreads[covariance_type]

@@ -9,12 +9,13 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.base import clone
+from sklearn.base import clone, is_classifier
 from sklearn.utils import Tags, get_tags
 
 from mlsteps.arrays import Floats, Integers, Labels, Mask, Seed, Table
 from mlsteps.base import Classifier, Learner, Regressor
 from mlsteps.constraints import BOOLEAN, Constraints, Integer, Number
+from mlsteps.evaluation import DummyClassifier
 from mlsteps.parallel import repeat
 from mlsteps.tables import as_frame
 from mlsteps.trees import (
@@ -171,7 +172,7 @@ class BaggingClassifier(Bagging, AveragingClassifier):
     """The mean of the probabilities of classifiers trained on resamples of the rows.
 
     A member without ``predict_proba`` gives all its probability to the class that it
-    predicts.
+    predicts. Where it refuses a resample of one class, a ``DummyClassifier`` stands in.
 
     :param estimator: Any scikit-learn-style classifier; by default, a full tree. Each
         member is a copy with a seed of its own.
@@ -232,7 +233,13 @@ def _fit_member(
     seeds: list[int],
 ) -> Any:
     member = clone(model).set_params(**dict(zip(seeded, seeds, strict=True)))
-    if not by_weight:
+    if by_weight:
+        rows, copies = np.unique(rows, return_counts=True)
+        return member.fit(X.take(rows, axis=0), y[rows], sample_weight=copies)
+    try:
         return member.fit(X.take(rows, axis=0), y[rows])
-    rows, copies = np.unique(rows, return_counts=True)
-    return member.fit(X.take(rows, axis=0), y[rows], sample_weight=copies)
+    except ValueError:
+        # Some learners refuse one class, and a resample may have lost the others.
+        if is_classifier(member) and len(set(y[rows])) == 1 < len(set(y)):
+            return DummyClassifier().fit(X.take(rows, axis=0), y[rows])
+        raise

@@ -18,7 +18,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from mlsteps import trees
 from mlsteps.arrays import Floats, Labels, Seed, Table
-from mlsteps.base import Classifier, Learner, Regressor
+from mlsteps.base import Classifier, Learner, Regressor, one_fit_at_a_time
 from mlsteps.constraints import BOOLEAN, Choice, Constraints, Integer, Number
 from mlsteps.ensembles import _objectives as objectives
 from mlsteps.ensembles._histogram import presorted_or_binned
@@ -89,7 +89,7 @@ def boost(
         scores = scores + learning_rate * h  # s ← s + α h(x)
         _require_finite(scores, number, learning_rate)
         train_score = loss.score(y, scores, weights)
-        yield BoostingStep(number, residuals, tuple(new_trees), scores, train_score)
+        yield BoostingStep(number, residuals, (*new_trees,), scores.copy(), train_score)
 
 
 def draw_rows(
@@ -173,6 +173,7 @@ class GradientBoosting(Learner):
         deque(steps, maxlen=0)
         return self
 
+    @one_fit_at_a_time
     def fit_steps(
         self,
         X: Table,
@@ -238,7 +239,7 @@ class GradientBoosting(Learner):
         scores = np.tile(self.init_, (len(matrix), 1))
         for round_trees in self.estimators_:
             scores = scores + self._rate * predict_round(round_trees, matrix)
-            yield scores
+            yield scores.copy()
 
     def _scores(self, X: Table) -> Floats:
         return deque(self._staged_scores(X), maxlen=1)[0]
@@ -402,5 +403,5 @@ def _warn_if_worse(
             f"Boosting raised the training loss from {before:.3g} to {after:.3g}. "
             f"Try a learning_rate below {rate:g}.",
             ConvergenceWarning,
-            stacklevel=4,
+            stacklevel=5,
         )

@@ -15,6 +15,7 @@ from mlsteps.evaluation._inputs import (
     as_numbers,
     classes_in,
     count_rows,
+    require_in_step,
     take_rows,
 )
 from mlsteps.evaluation._problem import fit_copy, predicts_classes, require_model
@@ -168,6 +169,7 @@ def bias_variance(
             f"X_test has {count_rows(X_test)} rows, but the truth is given for "
             f"{count_rows(truth)}."
         )
+    require_in_step("X_test", X_test, "truth", truth)
     if loss is None:
         of_classes = _holds_probabilities(truth) or predicts_classes(estimator, truth)
         loss = "zero_one" if of_classes else "squared"
@@ -205,6 +207,7 @@ def bootstrap_bias_variance(
     """
     targets = as_column(y_train, "y_train")
     count_rows(X_train, y_train)
+    require_in_step("X_test", X_test, "y_test", y_test)
 
     def resample(rng: np.random.Generator) -> tuple[Table, Labels]:
         rows = rng.integers(len(targets), size=len(targets))

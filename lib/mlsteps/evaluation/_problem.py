@@ -151,7 +151,13 @@ class Problem:
         """A test set may lack a class that the model was trained on."""
         if not hasattr(fitted, "classes_"):
             return self
-        classes = classes_in(self.y, np.asarray(fitted.classes_))
+        known, tested = np.asarray(fitted.classes_), classes_in(self.y)
+        if set(known.tolist()).isdisjoint(tested):
+            raise ValueError(
+                f"y holds labels such as {tested[0]!r}, and none of the model's "
+                f"classes, such as {known.item(0)!r}. Code both sets in one way."
+            )
+        classes = classes_in(self.y, known)
         return replace(self, scorer=replace(self.scorer, classes=classes))
 
     def can_score(self, rows: Integers) -> bool:

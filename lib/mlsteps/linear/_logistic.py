@@ -14,6 +14,7 @@ from scipy.linalg import cho_factor, cho_solve, lapack, solve_triangular
 from scipy.special import softmax
 
 from mlsteps.arrays import Floats, Table
+from mlsteps.base import one_fit_at_a_time
 from mlsteps.constraints import BOOLEAN, Constraints, Integer, Number
 from mlsteps.linear._classifier import LinearClassifier, warn_unconverged
 from mlsteps.parallel import counted
@@ -160,6 +161,7 @@ class LogisticRegression(LinearClassifier):
         deque(self._steps(X, y), maxlen=0)
         return self
 
+    @one_fit_at_a_time
     def fit_steps(self, X: Table, y: ArrayLike) -> Iterator[NewtonStep]:
         """Yield a ``NewtonStep`` for the zero start, and one after each step."""
         return (describe() for describe in self._steps(X, y))

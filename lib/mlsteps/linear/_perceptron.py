@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from scipy.linalg.blas import ddot as dot  # For two short vectors, quicker than @.
 
 from mlsteps.arrays import Floats, Seed, Table
+from mlsteps.base import one_fit_at_a_time
 from mlsteps.constraints import BOOLEAN, Choice, Constraints, Integer, Number
 from mlsteps.linear._classifier import LinearClassifier, chunks, warn_unconverged
 from mlsteps.parallel import counted
@@ -119,6 +120,7 @@ class Perceptron(LinearClassifier):
         deque(self._updates(X, y), maxlen=0)
         return self
 
+    @one_fit_at_a_time
     def fit_steps(self, X: Table, y: ArrayLike) -> Iterator[PerceptronStep]:
         """Yield a ``PerceptronStep`` for each update."""
         # From a zero start the rate only rescales. Applied outside the loop, its

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from scipy.linalg import cho_factor, cho_solve, lapack
 
 from mlsteps.arrays import Floats, Table
-from mlsteps.base import Regressor, as_weights, require_moderate
+from mlsteps.base import Regressor, as_weights, one_fit_at_a_time, require_moderate
 from mlsteps.constraints import BOOLEAN, Constraints, Integer, Number
 from mlsteps.linear._classifier import warn_unconverged
 from mlsteps.parallel import counted
@@ -267,6 +267,7 @@ class Lasso(LinearRegressor):
         deque(self.fit_steps(X, y, sample_weight), maxlen=0)
         return self
 
+    @one_fit_at_a_time
     def fit_steps(
         self, X: Table, y: ArrayLike, sample_weight: ArrayLike | None = None
     ) -> Iterator[LassoStep]:
@@ -277,7 +278,7 @@ class Lasso(LinearRegressor):
         self.n_iter_ = 0
         for w, gap in counted(passes, self.progress, unit="pass"):
             self.n_iter_ += 1
-            yield LassoStep(w, data.intercept(w), gap)
+            yield LassoStep(w.copy(), data.intercept(w), gap)
             if gap <= enough:
                 break
         self.coef_, self.intercept_, self.dual_gap_ = w, data.intercept(w), gap

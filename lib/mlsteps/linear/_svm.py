@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mlsteps.arrays import Floats, Table
+from mlsteps.base import one_fit_at_a_time
 from mlsteps.constraints import BOOLEAN, Choice, Constraints, Integer, Number
 from mlsteps.linear._classifier import LinearClassifier, chunks, warn_unconverged
 from mlsteps.linear._kernels import Kernel
@@ -136,6 +137,7 @@ class SVC(LinearClassifier):
         "progress": BOOLEAN,
     }
 
+    @one_fit_at_a_time
     def fit_steps(self, X: Table, y: ArrayLike) -> Iterator[SMOStep]:
         """Yield an ``SMOStep`` for each pair of multipliers that is optimized."""
         matrix, codes = self._start(X, y)

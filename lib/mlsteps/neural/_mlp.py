@@ -18,7 +18,13 @@ from sklearn.utils.validation import check_is_fitted
 from mlsteps import activations, optimizers
 from mlsteps.activations import Activation
 from mlsteps.arrays import Floats, Labels, Seed, Table
-from mlsteps.base import Classifier, Learner, Regressor, encode_examples
+from mlsteps.base import (
+    Classifier,
+    Learner,
+    Regressor,
+    encode_examples,
+    one_fit_at_a_time,
+)
 from mlsteps.constraints import (
     BOOLEAN,
     Choice,
@@ -123,6 +129,7 @@ class _MLP(Learner):
         deque(self.fit_steps(X, y), maxlen=0)
         return self
 
+    @one_fit_at_a_time
     def fit_steps(self, X: Table, y: ArrayLike) -> Iterator[Epoch]:
         """Yield an ``Epoch`` for the starting weights, and one after each pass."""
         matrix, targets = self.prepare(X, y)  # type: ignore[attr-defined]

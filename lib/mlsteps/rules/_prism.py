@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mlsteps.arrays import Floats, Integers, Mask, Table
+from mlsteps.base import one_fit_at_a_time
 from mlsteps.constraints import BOOLEAN, Constraints
 from mlsteps.parallel import counted
 from mlsteps.rules._covering import CoveringLearner, CoveringStep, Grower
@@ -56,6 +57,7 @@ class Prism(CoveringLearner):
 
     constraints: ClassVar[Constraints] = {"progress": BOOLEAN}
 
+    @one_fit_at_a_time
     def fit_steps(self, X: Table, y: ArrayLike) -> Iterator[CoveringStep]:
         """Yield a ``CoveringStep`` for each rule. The model is fitted when they end.
 

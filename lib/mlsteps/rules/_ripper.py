@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mlsteps.arrays import Integers, Mask, Seed, Table
+from mlsteps.base import one_fit_at_a_time
 from mlsteps.constraints import BOOLEAN, Choice, Constraints, Integer, Number
 from mlsteps.parallel import counted
 from mlsteps.rules._covering import CoveringLearner, CoveringStep, Grower, count
@@ -200,6 +201,7 @@ class Ripper(CoveringLearner):
         "progress": BOOLEAN,
     }
 
+    @one_fit_at_a_time
     def fit_steps(self, X: Table, y: ArrayLike) -> Iterator[CoveringStep]:
         """Yield a ``CoveringStep`` for each change in each class's best attempt.
 

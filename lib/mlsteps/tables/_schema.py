@@ -219,14 +219,19 @@ def _encode(column: Column, cells: "pd.Series[Any]") -> Floats:
     values = distinct.tolist()
     was_text = {isinstance(level, str) for level in column.levels}
     was_boolean = all(isinstance(level, bool) for level in column.levels)
+    code_of = {level: code for code, level in enumerate(column.levels)}
     for value in values if column.levels else ():
+        if isinstance(column.levels[0], pd.Interval) and value not in code_of:
+            raise ValueError(
+                f"Column {column.name!r} held intervals such as {column.levels[0]} in "
+                f"training, but now holds {value}. Cut it at the same edges."
+            )
         not_boolean = was_boolean and value not in (False, True)
         if not_boolean or isinstance(value, str) not in was_text:
             raise ValueError(
                 f"Column {column.name!r} held categories such as {column.levels[0]!r} "
                 f"in training, but now holds {value!r}."
             )
-    code_of = {level: code for code, level in enumerate(column.levels)}
     # A missing cell has position -1, so it picks the NaN at the end.
     return np.array([*(code_of.get(v, np.nan) for v in values), np.nan])[positions]
 

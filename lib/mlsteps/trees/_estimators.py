@@ -13,7 +13,7 @@ from sklearn.utils import Bunch
 from sklearn.utils.validation import check_is_fitted
 
 from mlsteps.arrays import Floats, Integers, Seed, Table
-from mlsteps.base import Classifier, Learner, Regressor
+from mlsteps.base import Classifier, Learner, Regressor, one_fit_at_a_time
 from mlsteps.constraints import BOOLEAN, Choice, Constraints, Integer, Number
 from mlsteps.trees import _pruning, _splitter
 from mlsteps.trees._growing import GROWTH_CONSTRAINTS, Grower, GrowthStep
@@ -79,6 +79,7 @@ class DecisionTree(Learner):
         deque(self.fit_steps(X, y, sample_weight, X_val=X_val, y_val=y_val), maxlen=0)
         return self
 
+    @one_fit_at_a_time
     def fit_steps(
         self,
         X: Table,

@@ -1,0 +1,51 @@
+"""Tables that were counted with pandas, whose order is not that of the states."""
+
+import copy
+import pickle
+
+import pandas as pd
+import pytest
+
+from mlsteps.beliefs import BeliefNetwork, Factor, Node
+
+DAYS = pd.DataFrame({"rain": ["yes"] * 2 + ["no"] * 8, "wet": ["yes"] * 3 + ["no"] * 7})
+RAIN = DAYS["rain"].value_counts(normalize=True)
+WET = pd.crosstab(DAYS["rain"], DAYS["wet"], normalize="index")
+
+
+@pytest.mark.parametrize(
+    "wet", [WET, WET.T, dict(WET.iterrows()), lambda rain: WET.loc[rain]]
+)
+def test_a_node_reads_labels(wet):
+    network = BeliefNetwork([Node("rain", RAIN), Node("wet", wet, parents=["rain"])])
+    assert network.query("rain")["yes"] == pytest.approx(2 / 10)
+    assert network.query("wet", {"rain": "no"})["yes"] == pytest.approx(1 / 8)
+    assert network.query("rain", {"wet": "yes"})["yes"] == pytest.approx(2 / 3)
+
+
+def test_a_factor_reads_labels():
+    states = {"rain": ["yes", "no"], "wet": ["yes", "no"]}
+    counts = Factor(states, pd.crosstab(DAYS["rain"], DAYS["wet"])).values
+    assert counts.round(9).tolist() == [[2, 0], [1, 7]]
+
+
+def test_a_series_without_labels_goes_by_position():
+    network = BeliefNetwork([Node("x", pd.Series([0.2, 0.8]), states=[1, 0])])
+    assert network.query("x")[1] == pytest.approx(0.2)
+
+
+@pytest.mark.parametrize(
+    ("labels", "cause"), [([False, True], "no state False"), (["no"] * 2, "once")]
+)
+def test_labels_that_are_not_the_states_are_refused(labels, cause):
+    with pytest.raises(ValueError, match=cause):
+        BeliefNetwork([Node("rain", pd.Series([0.8, 0.2], labels))])
+
+
+@pytest.mark.parametrize(
+    "copied", [copy.deepcopy, lambda n: pickle.loads(pickle.dumps(n))]
+)
+def test_a_copy_cannot_be_edited_either(copied):
+    network = copied(BeliefNetwork([Node("rain", 0.2)]))
+    with pytest.raises(ValueError, match="read-only"):
+        network.nodes["rain"].table[:] = [0.9, 0.1]
