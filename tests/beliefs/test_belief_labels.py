@@ -2,11 +2,13 @@
 
 import copy
 import pickle
+from dataclasses import replace
 
 import pandas as pd
 import pytest
 
 from mlsteps.beliefs import BeliefNetwork, Factor, Node
+from mlsteps.datasets import load_network
 
 DAYS = pd.DataFrame({"rain": ["yes"] * 2 + ["no"] * 8, "wet": ["yes"] * 3 + ["no"] * 7})
 RAIN = DAYS["rain"].value_counts(normalize=True)
@@ -30,8 +32,37 @@ def test_a_factor_reads_labels():
 
 
 def test_a_series_without_labels_goes_by_position():
-    network = BeliefNetwork([Node("x", pd.Series([0.2, 0.8]), states=[1, 0])])
-    assert network.query("x")[1] == pytest.approx(0.2)
+    network = BeliefNetwork([Node("rain", pd.Series([0.2, 0.8]))])
+    assert network.query("rain")["yes"] == pytest.approx(0.2)
+
+
+def test_numbers_are_labels_unless_they_could_be_positions():
+    network = BeliefNetwork([Node("x", pd.Series({1: 0.9, 0: 0.1}), states=[0, 1])])
+    assert network.query("x")[1] == pytest.approx(0.9)
+    with pytest.raises(ValueError, match="may be positions, or states of 'x'"):
+        BeliefNetwork([Node("x", pd.Series([0.2, 0.8]), states=[1, 0])])
+
+
+def test_a_networks_own_tables_can_be_shuffled_and_given_back():
+    network = load_network("burglary")
+    table = network.table("alarm").swaplevel().iloc[[2, 0, 3, 1], ::-1]
+    nodes = {**network.nodes, "alarm": replace(network.nodes["alarm"], table=table)}
+    assert BeliefNetwork(nodes.values()).table("alarm").equals(network.table("alarm"))
+    factor = network.factor("alarm")
+    again = Factor(factor.states, factor.to_series().sort_values())
+    assert again.values == pytest.approx(factor.values)
+
+
+def test_a_gap_in_the_evidence_observes_nothing():
+    network, causes = load_network("burglary"), ("burglary", "earthquake")
+    assert network.d_separated(*causes, {"alarm": None})
+    assert not network.d_separated(*causes, {"alarm": network.nodes["alarm"].states[0]})
+
+
+def test_a_row_with_a_gap_finds_states_that_were_read_as_text():
+    network = BeliefNetwork([Node(name, 0.3, states=["0", "1"]) for name in "ab"])
+    row = pd.Series({"a": 1, "b": float("nan")})
+    assert network.probability(row) == pytest.approx(0.7)
 
 
 @pytest.mark.parametrize(

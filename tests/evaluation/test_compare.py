@@ -137,3 +137,15 @@ def test_a_mistake_is_named(options, message):
 def test_importing_evaluation_loads_no_matplotlib():
     code = "import sys, mlsteps.evaluation; sys.exit('matplotlib' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_the_interval_of_a_percentage_is_not_cut_off_at_1():
+    def accuracy(y_true, y_pred):
+        return 100 * np.mean(y_true == y_pred)
+
+    model, options = {"k-NN": MODELS["k-NN"]}, {"cv": FOLDS, "higher_is_better": True}
+    percent, share = (
+        compare(model, metric=metric, **options).to_frame().loc["k-NN", "high"]
+        for metric in (accuracy, evaluation.accuracy_score)
+    )
+    assert percent == pytest.approx(100 * share)

@@ -90,3 +90,21 @@ def test_mismatched_shapes_are_named():
         network.predict(network.initialize(0), [[1, 2]])
     with pytest.raises(ValueError, match="14 weights"):
         network.predict(np.zeros(3), [[1, 2]])
+
+
+def test_the_loss_of_several_outputs_is_summed_in_each_row():
+    network, loss = Network([Dense(2, 3)]), losses.SquaredError()
+    X, Y = np.array([[1.0, 2], [3, -1]]), np.array([[1.0, 0, 0], [0, 2, 2]])
+    assert network.cost(np.zeros(9), X, Y, loss) == (1 / 2 + 8 / 2) / 2
+    assert network_error(network, X, Y, loss) < 1e-7
+
+
+def test_parts_that_do_not_fit_are_named():
+    with pytest.raises(TypeError, match="Tanh is a class"):
+        Network([Dense(2, 3), activations.Tanh])
+    network = Network([Dense(2, 3), PReLU(1)])
+    with pytest.raises(ValueError, match=r"PReLU.* rows of 3 numbers"):
+        network.predict(network.initialize(0), [[1, 2]])
+    for method in network.cost, network.backpropagate:
+        with pytest.raises(TypeError, match="SquaredError is a class"):
+            method(network.initialize(0), [[1, 2]], [0], losses.SquaredError)

@@ -119,3 +119,11 @@ def test_the_encoder_agrees_with_scikit_learns_steps():
     names = encoder.get_feature_names_out().tolist()
     assert found[:, names.index("island=Dream")].sum() == sum(X[1::2].island == "Dream")
     assert found == pytest.approx(peer.fit(X[::2]).transform(X[1::2]))
+
+
+def test_another_metric_does_not_inherit_the_studys_direction():
+    table = LOANS[["debt"]].assign(late=LOANS.debt > 0)  # One test is enough.
+    study = Study(table, "late", metric="accuracy", higher_is_better=True, n_folds=3)
+    model, grid = trees.DecisionTreeClassifier(), {"max_depth": [0, 1]}
+    tuning = study.tune(model, grid, metric=evaluation.error_rate, progress=False)
+    assert tuning.model.max_depth == 1

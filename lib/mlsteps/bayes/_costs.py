@@ -101,7 +101,7 @@ def expected_cost(
 
     ``costs`` is as for ``MinimumCostClassifier``. Give ``priors`` if the classes'
     shares in use will differ from those in ``y_true``, and ``labels`` to list the
-    classes if the sample lacks some.
+    classes if the sample lacks some. Arrays then follow the order of ``labels``.
 
     >>> expected_cost(list("bggg"), list("gbgg"), {("b", "g"): 5})
     1.5
@@ -140,6 +140,8 @@ def bayes_error(
     >>> round(bayes_error([norm(15, 2), norm(12, 2)]), 4)
     0.2266
     """
+    if isinstance(distributions, pd.Series):
+        distributions = distributions.to_dict()
     if not isinstance(distributions, Mapping):
         distributions = dict(enumerate(distributions))
     classes, laws = list(distributions), list(distributions.values())

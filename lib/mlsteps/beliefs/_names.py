@@ -7,6 +7,8 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
+from mlsteps.arrays import Integers
+
 States: TypeAlias = tuple[Any, ...]
 #: The state that each observed variable was seen in.
 Evidence: TypeAlias = Mapping[str, Any]
@@ -38,30 +40,55 @@ def position_of(state: object, name: str, states: States) -> int:
     if state in states:
         return states.index(state)
     texts = [str(each) for each in states]
-    if str(state) in texts:
-        return texts.index(str(state))
+    # A gap in a row of whole numbers turns the others into floats.
+    for text in str(state), str(state).removesuffix(".0"):
+        if text in texts:
+            return texts.index(text)
     raise ValueError(f"{name!r} has no state {state!r}. It has {listed(states)}.")
 
 
 def in_order_of_states(values: Any, states: Mapping[str, States]) -> Any:
-    """Arrange a Series or DataFrame by its labels. It has an axis for each variable."""
-    if not isinstance(values, pd.Series | pd.DataFrame) or values.ndim != len(states):
+    """Arrange a Series or DataFrame by its labels, with an axis for each variable."""
+    if not isinstance(values, pd.Series | pd.DataFrame):
         return values
-    table: Any = values
-    if [axis.name for axis in table.axes] == list(states)[::-1]:
-        table = table.T
-    for number, (name, own) in enumerate(states.items()):
-        labels = table.axes[number]
-        if isinstance(labels, pd.RangeIndex) and labels.name is None:
-            continue  # pandas numbers an axis that was given no labels.
-        places = [position_of(label, name, own) for label in labels]
-        if sorted(places) != list(range(len(own))):
+    levels = [
+        (axis.get_level_values(k), number)
+        for number, axis in enumerate(values.axes)
+        for k in range(axis.nlevels)
+    ]
+    if len(levels) != len(states):
+        return values
+    names: list[Any] = [labels.name for labels, _ in levels]
+    names = names if set(names) == set(states) else list(states)
+    places = {}
+    for name, (labels, number) in zip(names, levels, strict=True):
+        places[name] = _positions(labels, name, states[name])
+        if number < values.ndim - 1:  # A row's labels hold for all of its cells.
+            places[name] = places[name][:, None]
+    cells = tuple(places[name] for name in states)
+    counts = np.zeros([len(own) for own in states.values()])
+    np.add.at(counts, cells, 1)
+    if (counts != 1).any():
+        raise ValueError(
+            f"The labels must name each state of {listed(states)} once, in every "
+            "combination."
+        )
+    array = np.empty(counts.shape, dtype=object)
+    array[cells] = values.to_numpy()
+    return array
+
+
+def _positions(labels: "pd.Index[Any]", name: str, states: States) -> Integers:
+    numbers = list(range(len(states)))
+    # pandas numbers an axis that was given no labels.
+    if labels.name is None and labels.dtype.kind == "i" and list(labels) == numbers:
+        if set(states) == set(numbers) and list(states) != numbers:
             raise ValueError(
-                f"The labels {listed(labels)} must name each state of {name!r} once: "
-                f"{listed(own)}."
+                f"The labels {listed(labels)} may be positions, or states of {name!r}. "
+                "Give the probabilities as a list, or the states in rising order."
             )
-        table = table.take(np.argsort(places), axis=number)
-    return table
+        return np.array(numbers)
+    return np.array([position_of(label, name, states) for label in labels], np.intp)
 
 
 def listed(items: Iterable[object]) -> str:

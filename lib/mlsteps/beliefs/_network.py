@@ -168,8 +168,10 @@ class BeliefNetwork:
     ) -> bool:
         """Whether the arrows alone make ``first`` and ``second`` independent.
 
-        Each argument is a name or several names.
+        Each argument is a name or several names. ``given`` may also be evidence.
         """
+        if isinstance(given, Mapping):
+            given = list(self._observed(given))
         one, other, seen = (
             {self._node(name).name for name in as_names(names)}
             for names in (first, second, given)

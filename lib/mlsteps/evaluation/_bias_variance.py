@@ -99,6 +99,14 @@ def decompose_error(
         )
     if isinstance(known, pd.DataFrame):
         labels = as_labels(table.ravel(), "predictions")
+        unnamed = _holds_probabilities(truth) and isinstance(
+            known.columns, pd.RangeIndex
+        )
+        if unnamed and (strays := set(labels.tolist()) - set(known.columns)):
+            raise ValueError(
+                f"The predictions hold {min(strays)!r}, but the columns of truth are "
+                "numbered from 0. Pass a DataFrame whose columns are the classes."
+            )
         return _zero_one(labels.reshape(table.shape), known)
     numbers = as_numbers(table.ravel(), "predictions").reshape(table.shape)
     bias = float(np.mean((numbers.mean(axis=0) - known) ** 2))

@@ -62,7 +62,7 @@ def mean_and_interval(own: Estimate, confidence: float) -> tuple[float, float, f
     spread = corrected_standard_error(own.scores, own.n_train, own.n_test)
     margin = critical_value(confidence, len(own.scores) - 1) * spread
     low, high = own.mean - margin, own.mean + margin
-    if own.measure in _SHARES:
+    if own.measure in _SHARES and own.scores.max() <= 1:  # and so not a percentage
         low, high = max(low, 0), min(high, 1)
     elif own.measure.startswith(("mean absolute", "mean squared", "log loss")):
         low = max(low, 0)
@@ -91,7 +91,8 @@ def cross_validate(
     classifier and the mean squared error for a regressor, so **lower is better**,
     unlike the scores of scikit-learn's function of this name. A metric whose second
     parameter is called ``y_score``, as in ``roc_auc_score``, is given the model's
-    scores. One with ``y_proba``, and ``log_loss``, is given its probabilities.
+    scores. One with ``y_proba``, and ``log_loss``, is given its probabilities. Of two
+    classes, these are the later one's; for the other, set ``pos_label`` by ``partial``.
     ``metric`` may also be one of scikit-learn's scorers, or its name, as ``"roc_auc"``.
 
     ``groups`` is a value for each row, or the name of a column, which the model then

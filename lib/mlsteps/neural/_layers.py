@@ -117,6 +117,8 @@ class PReLU:
         return [np.full(self.n_units, float(self.slope))]
 
     def forward(self, x: Floats, weights: list[Floats]) -> tuple[Floats, Backward]:
+        if x.shape[1] != self.n_units:
+            raise ValueError(f"{self} was given rows of {x.shape[1]} numbers.")
         slopes = np.where(x > 0, 1.0, weights[0])
 
         def backward(grad: Floats) -> tuple[Floats, list[Floats]]:

@@ -26,6 +26,9 @@ class Network:
     """
 
     def __init__(self, layers: Sequence[Layer | Activation]) -> None:
+        layers = list(layers)
+        for layer in layers:
+            _require_instance(layer)
         self.layers = [
             Elementwise(x) if isinstance(x, Activation) else x for x in layers
         ]
@@ -58,13 +61,16 @@ class Network:
         return self.outputs(w, X)[-1]
 
     def cost(self, w: Floats, X: ArrayLike, y: ArrayLike, loss: Loss) -> float:
-        """The mean loss, from a forward pass alone."""
-        return float(np.mean(loss(y, _scores(self.predict(w, X), y))))
+        """The mean loss, from a forward pass alone. A row's outputs are summed."""
+        _require_instance(loss)
+        scores = _scores(self.predict(w, X), y)
+        return float(loss(y, scores).sum()) / len(scores)
 
     def backpropagate(
         self, w: Floats, X: ArrayLike, y: ArrayLike, loss: Loss
     ) -> tuple[float, Floats]:
         """The mean loss, and its gradient with respect to ``w``."""
+        _require_instance(loss)
         outputs, backwards = self._forward(w, X)
         scores = _scores(outputs[-1], y)
         grad = loss.gradient(y, scores).reshape(outputs[-1].shape) / len(scores)
@@ -108,6 +114,12 @@ class Network:
 
     def __repr__(self) -> str:
         return f"Network({self.layers})"
+
+
+def _require_instance(part: object) -> None:
+    if isinstance(part, type):
+        name = part.__name__
+        raise TypeError(f"{name} is a class. Pass an instance: {name}(...).")
 
 
 def _scores(output: Floats, y: ArrayLike) -> Floats:

@@ -26,6 +26,8 @@ def draw_confusion(matrix: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
             "A confusion matrix has the same classes in its rows and its columns, as "
             "evaluation.confusion_matrix(y_true, y_pred) returns them."
         )
+    if (table.index.name, table.columns.name) == ("predicted", "true"):
+        table = table.T
     ax = ax or plt.gca()
     counts = table.to_numpy(dtype=np.float64)
     if not (np.isfinite(counts) & (counts >= 0)).all():

@@ -8,6 +8,7 @@ import math
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import entr, rel_entr
 
@@ -27,7 +28,7 @@ def foil_gain(p: ArrayLike, n: ArrayLike, p_before: float, n_before: float) -> A
     >>> print(foil_gain(4, 1, p_before=100, n_before=400).round(6))
     8.0
     """
-    p, n = _counts("p", p, p_before), _counts("n", n, n_before)
+    p, n = _covered(p, n, p_before, n_before)
     return unchecked_foil_gain(p, n, p_before, n_before)
 
 
@@ -53,7 +54,7 @@ def likelihood_ratio(
     >>> print(likelihood_ratio(50, 5, p_total=60, n_total=100).round(1))
     69.3
     """
-    p, n = _counts("p", p, p_total), _counts("n", n, n_total)
+    p, n = _covered(p, n, p_total, n_total)
     drawn = (p + n) / (p_total + n_total)
     nats = rel_entr(p, drawn * p_total) + rel_entr(n, drawn * n_total)
     return 2 * nats / math.log(base)
@@ -66,7 +67,7 @@ def m_estimate(p: ArrayLike, n: ArrayLike, prior: float, m: float = 2) -> Any:
     >>> print(m_estimate(2, 0, prior=0.375))
     0.6875
     """
-    p, n = _counts("p", p), _counts("n", n)
+    p, n = _covered(p, n)
     return (p + m * prior) / (p + n + m)
 
 
@@ -120,7 +121,22 @@ def _subset_bits(chosen: float, among: float) -> float:
     return float(among * (entr(share) + entr(1 - share)) / math.log(2))
 
 
-def _counts(name: str, values: ArrayLike, at_most: float = math.inf) -> Floats:
+def _covered(
+    p: ArrayLike, n: ArrayLike, most_p: float = math.inf, most_n: float = math.inf
+) -> tuple[Floats, Floats]:
+    if (
+        isinstance(p, pd.Series)
+        and isinstance(n, pd.Series)
+        and not p.index.equals(n.index)
+    ):
+        raise ValueError(
+            "p and n are labeled differently, as value_counts would leave them. Line "
+            "them up first: p, n = p.align(n, fill_value=0)."
+        )
+    return _counts("p", p, most_p), _counts("n", n, most_n)
+
+
+def _counts(name: str, values: ArrayLike, at_most: float) -> Floats:
     counts = np.asarray(values, dtype=np.float64)
     if counts.size:
         allowed = Number(at_least=0, at_most=at_most)

@@ -201,10 +201,14 @@ def _counts(counts: ArrayLike, ndim: int) -> Floats:
     wanted = "one count for each class" + " in each branch" * (ndim - 1)
     try:
         table = np.asarray(counts, dtype=np.float64)
-    except ValueError as error:
+    except (TypeError, ValueError) as error:
         raise ValueError(f"Expected {wanted}: {error}") from None
     if table.ndim != ndim:
         raise ValueError(f"Expected {wanted}; got an array of shape {table.shape}.")
     if not (np.isfinite(table).all() and (table >= 0).all() and table.any()):
         raise ValueError("Counts must be finite, not negative, and not all zero.")
+    for number, labels in enumerate(getattr(counts, "axes", [])):
+        rest = np.delete(table, -1, axis=number)
+        if labels[-1] == "All" and np.allclose(2 * rest.sum(), table.sum()):
+            table = rest  # It was the margin of a crosstab.
     return table

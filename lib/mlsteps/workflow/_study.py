@@ -159,27 +159,29 @@ class Study(Sentence):
                 )
         return {"cv": self.cv, "groups": self._groups, "keep": list(self.X.columns)}
 
-    def _scored(self, *models: Any) -> dict[str, Any]:
+    def _scored(self, options: dict[str, Any], *models: Any) -> dict[str, Any]:
         measure = {"metric": self.metric, "higher_is_better": self._higher_is_better}
-        return self._shared(*models) | measure
+        if options.get("metric", self.metric) != self.metric:
+            measure = {}  # Another metric has a direction of its own.
+        return self._shared(*models) | measure | options
 
     def compare(self, models: Mapping[str, Any], **options: Any) -> evaluation.Ranking:
         """``evaluation.compare``, which also takes the ``options``."""
         listed = models.values() if isinstance(models, Mapping) else []
         return evaluation.compare(
-            models, self.X, self.y, **self._scored(*listed) | options
+            models, self.X, self.y, **self._scored(options, *listed)
         )
 
     def tune(
         self, model: Any, grid: Mapping[str, Any], **options: Any
     ) -> evaluation.Tuning:
         """``evaluation.tune``. The result's ``model`` is fitted to ``X`` and ``y``."""
-        options = self._scored(model) | {"random_state": self._seed} | options
+        options = {"random_state": self._seed} | self._scored(options, model)
         return evaluation.tune(model, grid, self.X, self.y, **options)
 
     def importances(self, model: Any, **options: Any) -> pd.DataFrame:
         """``evaluation.column_importances``: what the model relies on."""
-        options = self._scored(model) | {"random_state": self._seed} | options
+        options = {"random_state": self._seed} | self._scored(options, model)
         return evaluation.column_importances(model, self.X, self.y, **options)
 
     def mistakes(self, model: Any, n: int = 20) -> pd.DataFrame:
