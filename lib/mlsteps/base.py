@@ -35,7 +35,7 @@ class Learner(Constrained, BaseEstimator):
     #: Whether the algorithm takes categories and missing cells as they come.
     takes_raw_tables: ClassVar[bool] = False
     #: The attribute that a fit sets last, by which to tell that it has finished.
-    _learned: ClassVar[str | None] = None
+    _learned: ClassVar[str] = "schema_"
 
     schema_: Schema
     n_features_in_: int
@@ -58,12 +58,11 @@ class Learner(Constrained, BaseEstimator):
         return self._to_matrix(table, self.schema_)
 
     def _start_fit(self) -> None:
-        # An unfinished fit must not leave parts of two models. A user's own learner is
-        # left alone, since it may set attributes before it calls prepare.
-        if self._learned:
-            for name in list(vars(self)):
-                if name.endswith("_") or name == self._learned:
-                    delattr(self, name)
+        vars(self).pop(self._learned, None)  # An unfinished fit must leave no model.
+        # A user's subclass keeps the rest, since some of it may have been set just now.
+        if type(self).__module__.startswith("mlsteps."):
+            for name in [name for name in vars(self) if name.endswith("_")]:
+                delattr(self, name)
         self._check_parameters()
 
     def _learn_columns(self, X: Table, y: ArrayLike) -> tuple[Floats, Labels]:
@@ -105,7 +104,7 @@ class Learner(Constrained, BaseEstimator):
             )
 
     def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, self._learned or "schema_")
+        return hasattr(self, self._learned)
 
     def __sklearn_tags__(self) -> Tags:
         tags: Tags = super().__sklearn_tags__()  # type: ignore[no-untyped-call]
@@ -235,7 +234,7 @@ def encode_examples(
     ``suffix`` completes their names in messages, as in ``X_val``. With ``new_classes``,
     some may have a class that training never saw, and its code is -1.
     """
-    matrix = model._encode(X)
+    matrix = model.encode(X) if model.__sklearn_is_fitted__() else model._encode(X)
     targets = _one_for_each_row(y, len(matrix), suffix)
     if not isinstance(model, Classifier):
         return matrix, _as_numbers(model, targets, f"y{suffix}")

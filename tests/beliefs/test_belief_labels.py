@@ -31,16 +31,31 @@ def test_a_factor_reads_labels():
     assert counts.round(9).tolist() == [[2, 0], [1, 7]]
 
 
-def test_a_series_without_labels_goes_by_position():
-    network = BeliefNetwork([Node("rain", pd.Series([0.2, 0.8]))])
-    assert network.query("rain")["yes"] == pytest.approx(0.2)
+@pytest.mark.parametrize("states", [["yes", "no"], [True, False], [0, 1]])
+def test_a_series_without_labels_goes_by_position(states):
+    network = BeliefNetwork([Node("rain", pd.Series([0.2, 0.8]), states=states)])
+    assert network.query("rain").tolist() == pytest.approx([0.2, 0.8])
 
 
-def test_numbers_are_labels_unless_they_could_be_positions():
-    network = BeliefNetwork([Node("x", pd.Series({1: 0.9, 0: 0.1}), states=[0, 1])])
-    assert network.query("x")[1] == pytest.approx(0.9)
-    with pytest.raises(ValueError, match="may be positions, or states of 'x'"):
-        BeliefNetwork([Node("x", pd.Series([0.2, 0.8]), states=[1, 0])])
+def test_numbers_are_labels_unless_they_could_be_row_numbers():
+    shares = pd.Series([1, 1, 1, 0], name="x").value_counts(normalize=True)
+    assert BeliefNetwork([Node("x", shares, states=[0, 1])]).query("x")[
+        1
+    ] == pytest.approx(0.75)
+    for labels, states in ([0, 1], [1, 0]), ([1, 0], [0, 1]):
+        with pytest.raises(ValueError, match="may be row numbers, or states of 'x'"):
+            BeliefNetwork([Node("x", pd.Series([0.2, 0.8], labels), states=states)])
+
+
+def test_parents_are_found_by_name_though_the_columns_have_none():
+    rows = pd.MultiIndex.from_product([["yes", "no"]] * 2, names=["c", "a"])
+    table = pd.DataFrame(
+        {"yes": [0.9, 0.8, 0.3, 0.1], "no": [0.1, 0.2, 0.7, 0.9]}, rows
+    )
+    network = BeliefNetwork(
+        [Node("a", 0.5), Node("c", 0.5), Node("b", table, parents=["a", "c"])]
+    )
+    assert network.query("b", {"a": "no", "c": "yes"})["yes"] == pytest.approx(0.8)
 
 
 def test_a_networks_own_tables_can_be_shuffled_and_given_back():

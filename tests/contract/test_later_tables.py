@@ -84,3 +84,25 @@ def test_a_test_set_that_was_shuffled_without_its_targets():
     model, targets = trees.DecisionTreeClassifier(), pd.Series(y)
     with pytest.raises(ValueError, match="X_test and y_test are out of step"):
         evaluation.bootstrap_bias_variance(model, NAMED, targets, NAMED[::-1], targets)
+
+
+def test_an_interval_that_training_lacked_is_an_unseen_level():
+    cut = pd.cut(pd.Series([1, 1, 2, 3]), [0, 1, 2, 3])
+    seen = cut[:3].cat.remove_unused_categories().to_frame()
+    model = trees.DecisionTreeRegressor().fit(seen, [0, 0, 3])
+    assert model.predict(cut.to_frame()) == pytest.approx([0, 0, 3, 1])
+
+
+def test_a_subclass_encodes_later_tables_in_its_own_way():
+    class Shifted(trees.DecisionTreeClassifier):
+        def prepare(self, X, y):
+            return super().prepare(X + 100, y)
+
+        def encode(self, X):
+            return super().encode(X + 100)
+
+    shifted, plain = (
+        rules.rules_from_tree(kind().fit(X, y), X, y).to_frame()["rows"].tolist()
+        for kind in (Shifted, trees.DecisionTreeClassifier)
+    )
+    assert shifted == plain

@@ -20,8 +20,22 @@ def test_the_margins_of_a_crosstab_are_not_data():
     assert trees.entropy(table.loc["All"]) == pytest.approx(0.940, abs=1e-3)
 
 
-def test_a_class_may_be_called_all():
-    assert trees.gini(pd.Series({"Some": 1, "All": 3})) == 0.375
+def test_margins_under_another_name_or_over_two_columns():
+    rows = [X["outlook"], X["windy"]]
+    table = pd.crosstab(rows, y, margins=True, margins_name="Total")
+    assert trees.gain(table) == pytest.approx(
+        trees.gain(pd.crosstab(rows, y).to_numpy())
+    )
+
+
+def test_labels_that_are_not_margins():
+    assert trees.gini(pd.Series({"Some": 3, "All": 3})) == 0.5
+    ages = pd.crosstab(
+        pd.Series(["Adults"] * 4 + ["All"] * 4), pd.Series(list("yyynnnny"))
+    )
+    assert trees.gain(ages, "gini") == 1 / 2 - 3 / 8
+    gaps = pd.Series([1, 1, 2, None], dtype="Int64").value_counts(dropna=False)
+    assert trees.entropy(gaps) == 1.5
 
 
 def test_a_counter_is_refused_in_words():
@@ -50,13 +64,6 @@ def test_a_transposed_confusion_matrix_is_drawn_by_its_names():
     ax = plots.draw_confusion(matrix.T, ax=plt.subplots()[1])
     plt.close()
     assert [text.get_text() for text in ax.texts] == ["1", "2", "0", "1"]
-
-
-def test_points_that_were_sorted_without_their_classes_are_refused():
-    points = pd.DataFrame({"a": [3, 1, 2], "b": [0, 1, 2]}).sort_values("a")
-    with pytest.raises(ValueError, match="out of step"):
-        plots.scatter_classes(points, pd.Series(list("xyz")))
-    plt.close()
 
 
 def test_numbered_probabilities_cannot_stand_for_other_labels():

@@ -6,7 +6,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import check_is_fitted
 from tests.contract.learners import ALL, NAIVE, STRICT, UNSUPERVISED, each, fit, sample
 
-from mlsteps import base, bayes, cluster, decomposition, neighbors
+from mlsteps import base, bayes, cluster, decomposition, evaluation, neighbors
 
 # MinimumCostClassifier fits a copy of its estimator, and so keeps its old model whole.
 LEARNERS = [model for model in ALL + UNSUPERVISED if model is not NAIVE[1]]
@@ -49,16 +49,37 @@ def test_a_table_that_is_refused_only_after_it_is_read(model):
     assert_has_no_model(fitted, X)
 
 
-def test_a_students_learner_keeps_what_it_sets_before_prepare():
-    class Counter(base.Regressor):
+@STRICT
+@each(LEARNERS)
+def test_a_students_subclass_keeps_what_it_sets_before_fitting(model):
+    class Counting(type(model)):
         def fit(self, X, y):
             self.n_fits_ = getattr(self, "n_fits_", 0) + 1
-            self.prepare(X, y)
+            return super().fit(X, y)
+
+    counting = Counting(**model.get_params()).fit(*sample(0)).fit(*sample(1))
+    check_is_fitted(counting)
+    assert counting.n_fits_ == 2
+
+
+@pytest.mark.parametrize(
+    "parent", [base.Regressor, evaluation.DummyRegressor, neighbors.KNeighborsRegressor]
+)
+def test_a_students_own_fit_counts_until_another_is_refused(parent):
+    class Median(parent):
+        def fit(self, X, y):
+            self.median_ = np.median(self.prepare(X, y)[1])
             return self
 
-    model = Counter().fit(*sample(0)).fit(*sample(1))
-    check_is_fitted(model)
-    assert model.n_fits_ == 2
+        def predict(self, X):
+            return np.full(len(self.encode(X)), self.median_)
+
+    X, y = sample(0)
+    model = Median().fit(X, y)
+    assert model.predict(X[:1]).tolist() == [0.5]
+    with pytest.raises(ValueError, match="rows"):
+        model.fit(X, y[:9])
+    assert_has_no_model(model, X)
 
 
 def test_reports_describe_the_fit_and_not_parameters_set_since():

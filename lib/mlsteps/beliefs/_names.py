@@ -58,8 +58,13 @@ def in_order_of_states(values: Any, states: Mapping[str, States]) -> Any:
     ]
     if len(levels) != len(states):
         return values
-    names: list[Any] = [labels.name for labels, _ in levels]
-    names = names if set(names) == set(states) else list(states)
+    # Labels that are not named for a variable stand for the remaining ones, in order.
+    given: list[Any] = [labels.name for labels, _ in levels]
+    named = [
+        name if name in states and given.count(name) == 1 else None for name in given
+    ]
+    others = (name for name in states if name not in named)
+    names = [name or next(others) for name in named]
     places = {}
     for name, (labels, number) in zip(names, levels, strict=True):
         places[name] = _positions(labels, name, states[name])
@@ -79,15 +84,17 @@ def in_order_of_states(values: Any, states: Mapping[str, States]) -> Any:
 
 
 def _positions(labels: "pd.Index[Any]", name: str, states: States) -> Integers:
-    numbers = list(range(len(states)))
-    # pandas numbers an axis that was given no labels.
-    if labels.name is None and labels.dtype.kind == "i" and list(labels) == numbers:
-        if set(states) == set(numbers) and list(states) != numbers:
+    # pandas numbers an axis that was given no labels, and sorting shuffles the numbers.
+    numbers = np.arange(len(states))
+    if labels.name is None and labels.dtype.kind == "i":
+        texts, own = list(map(str, labels)), list(map(str, states))
+        if set(texts) == set(own) == set(map(str, numbers)) and texts != own:
             raise ValueError(
-                f"The labels {listed(labels)} may be positions, or states of {name!r}. "
-                "Give the probabilities as a list, or the states in rising order."
+                f"The labels {listed(labels)} may be row numbers, or states of "
+                f"{name!r}. Give the probabilities as a list, in the states' order."
             )
-        return np.array(numbers)
+        if np.array_equal(labels, numbers):
+            return numbers
     return np.array([position_of(label, name, states) for label in labels], np.intp)
 
 

@@ -16,7 +16,6 @@ from mlsteps.evaluation._compare import Ranking, compare, compare_pair
 from mlsteps.evaluation._final_test import FinalScore, final_test
 from mlsteps.evaluation._inputs import column_of as column_of
 from mlsteps.evaluation._inputs import require_columns as require_columns
-from mlsteps.evaluation._inputs import require_in_step as require_in_step
 from mlsteps.evaluation._inspection import (
     column_importances,
     partial_dependence,

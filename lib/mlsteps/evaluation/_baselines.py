@@ -21,7 +21,6 @@ class DummyClassifier(Classifier):
     """
 
     takes_raw_tables = True
-    _learned = "class_prior_"
 
     def fit(self, X: Table, y: ArrayLike) -> Self:
         """Count the classes."""
@@ -51,7 +50,6 @@ class DummyRegressor(Regressor):
     """
 
     takes_raw_tables = True
-    _learned = "constant_"
 
     def fit(self, X: Table, y: ArrayLike) -> Self:
         """Average the targets."""

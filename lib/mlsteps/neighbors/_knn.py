@@ -30,7 +30,6 @@ class _KNeighbors(Learner):
     p: float = 2
     metric: str = "minkowski"
 
-    _learned = "_search"
     constraints: ClassVar[Constraints] = {
         "n_neighbors": Integer(at_least=1),
         "weights": Choice("uniform", "distance"),
@@ -80,8 +79,12 @@ class _KNeighbors(Learner):
             distances, rows = self._search.nearest(self.encode(X), k)
         return (distances, rows) if return_distance else rows
 
+    def _learn_schema(self, X: Table, table: Table) -> Floats:
+        # Checked first, since a model with a schema counts as fitted.
+        _require_neighbors(self.n_neighbors, np.shape(table)[0])
+        return super()._learn_schema(X, table)
+
     def _remember(self, points: Floats) -> None:
-        _require_neighbors(self.n_neighbors, len(points))
         self._search = Search(points, _POWERS.get(self.metric, self.p))
 
     def _weights(self, distances: Floats) -> Floats:

@@ -26,7 +26,6 @@ class RoteClassifier(Classifier):
     """
 
     takes_raw_tables = True
-    _learned = "_shares"
 
     def fit(self, X: Table, y: ArrayLike) -> Self:
         """Count the classes of each distinct row."""

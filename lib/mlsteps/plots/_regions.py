@@ -14,7 +14,6 @@ from numpy.typing import ArrayLike
 
 from mlsteps.arrays import Floats, Table
 from mlsteps.constraints import Integer, constrained
-from mlsteps.evaluation import require_in_step
 from mlsteps.plots._style import GRAY, MARKERS, class_color, literal, tint
 from mlsteps.plots._time_axis import on_axis
 from mlsteps.tables import Schema, as_column
@@ -45,7 +44,6 @@ def scatter_classes(
     points, labels = _plane(X, ax).encode(X), as_column(y, "y")
     if len(labels) != len(points):
         raise ValueError(f"X has {len(points)} rows, but y has {len(labels)}.")
-    require_in_step("X", X, "y", y)
     style = _POINT_STYLE | normalize_kwargs(style, PathCollection)
     for code, label in enumerate(_classes(labels.tolist(), classes)):
         marker = MARKERS[code % len(MARKERS)]

@@ -220,11 +220,12 @@ def _encode(column: Column, cells: "pd.Series[Any]") -> Floats:
     was_text = {isinstance(level, str) for level in column.levels}
     was_boolean = all(isinstance(level, bool) for level in column.levels)
     code_of = {level: code for code, level in enumerate(column.levels)}
+    bins = [level for level in column.levels if isinstance(level, pd.Interval)]
     for value in values if column.levels else ():
-        if isinstance(column.levels[0], pd.Interval) and value not in code_of:
+        if bins and value not in code_of and _cuts_across(bins, value):
             raise ValueError(
-                f"Column {column.name!r} held intervals such as {column.levels[0]} in "
-                f"training, but now holds {value}. Cut it at the same edges."
+                f"Column {column.name!r} held intervals such as {bins[0]} in training, "
+                f"but now holds {value}. Cut it at the same edges."
             )
         not_boolean = was_boolean and value not in (False, True)
         if not_boolean or isinstance(value, str) not in was_text:
@@ -234,6 +235,13 @@ def _encode(column: Column, cells: "pd.Series[Any]") -> Floats:
             )
     # A missing cell has position -1, so it picks the NaN at the end.
     return np.array([*(code_of.get(v, np.nan) for v in values), np.nan])[positions]
+
+
+def _cuts_across(bins: "list[pd.Interval[Any]]", value: object) -> bool:
+    """An interval that overlaps none of the bins is merely an unseen level."""
+    if isinstance(value, pd.Interval):
+        return any(value.overlaps(other) for other in bins)
+    return not isinstance(value, str)
 
 
 def _unusable(name: str, known: "pd.Series[Any]") -> Exception:

@@ -207,8 +207,13 @@ def _counts(counts: ArrayLike, ndim: int) -> Floats:
         raise ValueError(f"Expected {wanted}; got an array of shape {table.shape}.")
     if not (np.isfinite(table).all() and (table >= 0).all() and table.any()):
         raise ValueError("Counts must be finite, not negative, and not all zero.")
-    for number, labels in enumerate(getattr(counts, "axes", [])):
-        rest = np.delete(table, -1, axis=number)
-        if labels[-1] == "All" and np.allclose(2 * rest.sum(), table.sum()):
-            table = rest  # It was the margin of a crosstab.
-    return table
+    return table[(slice(-1),) * ndim] if _has_margins(counts, table) else table
+
+
+def _has_margins(counts: object, table: Floats) -> bool:
+    """Whether each axis ends in the totals of ``pandas.crosstab(margins=True)``."""
+    last = {str(axis.get_level_values(0)[-1]) for axis in getattr(counts, "axes", [])}
+    if len(last) != 1 or min(table.shape) < 3 or (table.ndim == 1 and last != {"All"}):
+        return False
+    sides = table, table.T
+    return all(np.allclose(side[:-1].sum(axis=0), side[-1]) for side in sides)
