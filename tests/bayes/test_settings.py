@@ -64,3 +64,9 @@ def test_bad_priors_are_refused_and_leave_no_model(priors, message):
 def test_bad_settings_are_named(kind, name, value):
     with pytest.raises(ValueError, match=f"^{name} must be"):
         kind(**{name: value}).fit([[0], [1]], [0, 1])
+
+
+def test_priors_may_list_an_unused_category():
+    y = pd.Series(pd.Categorical(list("abb"), categories=list("abc")))
+    model = NaiveBayes(priors=y.value_counts(normalize=True)).fit([[0], [1], [2]], y)
+    assert model.priors_ == pytest.approx([1 / 3, 2 / 3])

@@ -131,10 +131,20 @@ class TestGaussianMixture:
     def test_a_collapsed_component_keeps_the_floor_or_is_refused(self):
         X, means = [[0], [1], [2], [50]], [[1], [50]]
         model = GaussianMixture(2, means_init=means).fit(X)
-        assert model.covariances_[1].item() == pytest.approx(1e-6 * np.var(X))
+        within = (1 + 0 + 1 + 0) / 4
+        assert model.covariances_[1].item() == pytest.approx(1e-6 * within)
         with pytest.raises(ValueError, match="collapsed"):
             GaussianMixture(2, means_init=[[50], [1]], reg_covar=0).fit(X[::-1])
 
     def test_a_distant_row_still_has_responsibilities(self):
         model = GaussianMixture(3, random_state=0).fit(blobs(0))
         assert model.predict_proba([[1e6, 1e6]]).sum() == pytest.approx(1)
+
+
+@pytest.mark.parametrize("far", [[99_999], np.arange(1e5, 1e5 + 200)])
+def test_distant_rows_do_not_widen_the_other_components(far):
+    rng = np.random.default_rng(0)
+    near = rng.normal([[0], [20]], 1, (2, 200))
+    X = np.concatenate([*near, far])[:, None]
+    model = GaussianMixture(3, means_init=[[1], [15], [1e5]]).fit(X)
+    assert model.covariances_.ravel()[:2] == pytest.approx(near.var(axis=1), rel=0.01)

@@ -106,3 +106,14 @@ def test_a_subclass_encodes_later_tables_in_its_own_way():
         for kind in (Shifted, trees.DecisionTreeClassifier)
     )
     assert shifted == plain
+
+
+def test_methods_for_encoded_rows_refuse_a_raw_table():
+    cars = pd.DataFrame({"cylinders": pd.Categorical([4, 6, 8])})
+    model = trees.DecisionTreeClassifier().fit(cars, list("abc"))
+    rule = rules.rules_from_tree(model)[0]
+    assert rule.covers(model.encode(cars)).tolist() == [True, False, False]
+    for method in model.tree_.apply, model.tree_.values, rule.covers:
+        for raw in cars, np.array([["four"]], dtype=object):
+            with pytest.raises(TypeError, match=r"model.encode\(X\)"):
+                method(raw)

@@ -56,3 +56,9 @@ def test_every_block_of_a_long_table_counts():
     X = rng.normal(size=(5_000, 4)) * np.linspace(1, 9, 5_000)[:, None] * [4, 3, 2, 1]
     expected = np.linalg.eigvalsh(np.cov(X.T))[::-1]
     assert PCA().fit(X + 1e6).explained_variance_ == pytest.approx(expected, rel=1e-9)
+
+
+def test_whitening_does_not_magnify_the_rounding_of_a_shifted_column():
+    celsius = np.random.default_rng(0).normal(20, 1, 100)
+    whitened = PCA(whiten=True).fit_transform(np.c_[celsius, celsius + 273.15])
+    assert whitened.std(axis=0, ddof=1) == pytest.approx([1, 0])

@@ -75,3 +75,24 @@ def test_a_tested_group_loses_its_past():
 def test_an_impossible_split_by_time_is_named(time, groups, message):
     with pytest.raises(ValueError, match=message):
         list(ours.TimeSeriesSplit(2, time=time).split(range(3), groups=groups))
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_grouped_test_set_has_its_size_to_within_half_a_group(seed):
+    y, groups = np.repeat(np.arange(10), 20), np.arange(200) // 10
+    for n_test in 50, 60:
+        options = {"test_size": n_test, "groups": groups, "random_state": seed}
+        _, test = ours.train_test_split(y, stratify=y, **options)
+        assert np.bincount(test).max() == 10  # No class gives both of its groups.
+        assert len(test) == n_test
+    uneven = np.repeat(np.arange(5), [60, 10, 10, 10, 10])
+    options = {"test_size": 0.1, "groups": uneven, "random_state": seed}
+    assert len(ours.train_test_split(uneven, **options)[1]) == 10
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_class_with_one_group_stays_in_training(seed):
+    y = np.array([0] * 4 + [1, 2, 3, 4])
+    options = {"stratify": y, "groups": np.arange(8), "random_state": seed}
+    train, test = ours.train_test_split(y, **options)
+    assert (set(train), test.tolist()) == ({0, 1, 2, 3, 4}, [0, 0])

@@ -138,3 +138,8 @@ def test_a_finished_game_has_no_move():
 def test_misuse_is_explained(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_a_bare_list_is_told_to_become_a_game():
+    with pytest.raises(TypeError, match="TreeGame"):
+        minimax([[3, 5], [2, 9]])

@@ -108,3 +108,8 @@ def test_parts_that_do_not_fit_are_named():
     for method in network.cost, network.backpropagate:
         with pytest.raises(TypeError, match="SquaredError is a class"):
             method(network.initialize(0), [[1, 2]], [0], losses.SquaredError)
+
+
+def test_a_gradient_check_needs_one_number():
+    with pytest.raises(ValueError, match="f must return one number"):
+        numerical_gradient(lambda w: w**2, [3.0, 4.0])

@@ -72,3 +72,8 @@ def test_divergence_is_reported_with_its_cause():
 def test_misuse_is_explained(call, message):
     with pytest.raises((TypeError, ValueError), match=message):
         call()
+
+
+def test_a_schedule_refuses_step_zero():
+    with pytest.raises(ValueError, match="counted from 1"):
+        o.StepDecay(0.1, every=10)(0)

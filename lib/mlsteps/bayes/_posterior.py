@@ -77,9 +77,10 @@ def as_priors(priors: Priors, classes: Sequence[object]) -> Floats:
     """One probability for each class, given by label or in the order of the classes."""
     if isinstance(priors, Mapping | pd.Series):
         by_label = dict(priors.items())
-        if by_label.keys() != set(classes):
+        if {c for c, p in by_label.items() if p != 0 or c in classes} != set(classes):
             raise ValueError(
-                f"priors must name the classes {classes}; got {list(by_label)}."
+                f"priors must name the classes {classes}; got {list(by_label)}. In "
+                "cross-validation, a training fold may lack a rare class."
             )
         priors = [by_label[label] for label in classes]
     shares = np.asarray(priors, dtype=object)

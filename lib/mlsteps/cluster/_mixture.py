@@ -104,9 +104,9 @@ class GaussianMixture(DensityMixin, Unsupervised):
     :param covariance_type: ``"full"``; ``"tied"``, one matrix for all; ``"diag"``, a
         variance for each column; or ``"spherical"``, one for all the columns.
     :param tol: Stop when a round changes the mean log likelihood by less than this.
-    :param reg_covar: This share of a column's variance is added to each component's, so
-        that one which collapses onto a point keeps a finite density. A constant column
-        counts as having a variance of 1.
+    :param reg_covar: This share of a column's variance within the starting clusters is
+        added to each component's, so that one which collapses onto a point keeps a
+        finite density. Where that variance is 0, the whole column's is used, or else 1.
     :param max_iter: The most rounds from each start. ``n_iter_`` counts them, and
         ``converged_`` tells whether they were enough.
     :param n_init: How many runs of k-means to start from; the likeliest result wins.
@@ -152,12 +152,10 @@ class GaussianMixture(DensityMixin, Unsupervised):
         matrix = self.prepare(X, n_components=self.n_components)
         origin = matrix[0].copy()  # From here, a constant column is exactly 0.
         matrix = matrix - origin
-        variances = matrix.var(axis=0)
-        added_variance = self.reg_covar * np.where(variances > 0, variances, 1.0)
         kind, rng = self.covariance_type, np.random.default_rng(self.random_state)
         results = []
         for run in range(self.n_init if self.means_init is None else 1):
-            start = self._start(matrix, origin, added_variance, rng)
+            start, added_variance = self._start(matrix, origin, rng)
             steps = expectation_maximization(matrix, start, kind, added_variance)
             shown = counted(
                 islice(steps, 1 + self.max_iter), self.progress, unit="round"
@@ -192,22 +190,23 @@ class GaussianMixture(DensityMixin, Unsupervised):
             warnings.warn(message, ConvergenceWarning, stacklevel=4)
 
     def _start(
-        self,
-        X: Floats,
-        origin: Floats,
-        added_variance: Floats,
-        rng: np.random.Generator,
-    ) -> tuple[Floats, Floats, Floats]:
+        self, X: Floats, origin: Floats, rng: np.random.Generator
+    ) -> tuple[tuple[Floats, Floats, Floats], Floats]:
+        """The first mixture, and what to add to each column's variances."""
         k = self.n_components
         if self.means_init is None:
             centers = KMeans(k, random_state=rng).fit(X).cluster_centers_
         else:
             centers = as_centers(self.means_init, "means_init", k, X) - origin
-        members = np.eye(k)[:, nearest(X, centers)[0]]
-        weights, _, covariances = m_step(
-            X, members, self.covariance_type, added_variance
-        )
-        return weights, centers, covariances
+        labels = nearest(X, centers)[0]
+        members = np.eye(k)[:, labels]
+        # The whole column's variance would swamp clusters that lie far apart.
+        means = members @ X / np.maximum(members.sum(axis=1, keepdims=True), 1)
+        within, whole = np.square(X - means[labels]).mean(axis=0), X.var(axis=0)
+        unit = np.where(within > 1e-20 * whole, within, np.where(whole > 0, whole, 1))
+        added = self.reg_covar * unit
+        weights, _, covariances = m_step(X, members, self.covariance_type, added)
+        return (weights, centers, covariances), added
 
     def _e_step(self, X: Table) -> tuple[Floats, Floats]:
         return e_step(self.encode(X), self.weights_, self.means_, self._covariances)

@@ -112,4 +112,6 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Unsupervised):
         if not self.whiten:
             return np.ones(self.n_components_)
         spreads = np.sqrt(self.explained_variance_)
-        return np.where(spreads > 1e-14 * spreads[0], spreads, 0.0)
+        # A cell is rounded in proportion to its size, not to its column's spread.
+        rounding = 1e-15 * np.abs(self.components_) @ np.abs(self.mean_)
+        return np.where(spreads > 1e-14 * spreads[0] + rounding, spreads, 0.0)

@@ -51,7 +51,7 @@ def train_test_split(
     to within one row. A class with a single example is refused.
 
     ``groups`` takes a value for each row, and keeps rows with the same value in one
-    part. The size and the class shares are then met as nearly as whole groups allow.
+    part. The size and the class shares are then approximate, since groups are whole.
 
     An integer ``random_state`` gives the same split every time, though not the one
     that scikit-learn draws. A NumPy ``Generator`` gives a new one at each call.
@@ -105,8 +105,19 @@ def _draw_groups(
         own = order[strata[order] == stratum]
         midpoints = np.cumsum(sizes[own]) - sizes[own] / 2
         drawn[own] = midpoints < share * sizes[own].sum()
+    # Each class was rounded alone. While one group more or less would bring the whole
+    # nearer to its size, move one of the class that is farthest from its share.
+    while True:
+        shortfall = np.bincount(strata, (share - drawn) * sizes)
+        total = round(shortfall.sum(), 6)
+        spare = ~drawn & (np.bincount(strata, ~drawn)[strata] > 1)  # One must train.
+        movable = (spare if total > 0 else drawn) & (sizes < 2 * abs(total))
+        helps = order[movable[order]]
+        if len(helps) == 0:
+            break
+        drawn[helps[(total * shortfall[strata[helps]]).argmax()]] ^= True
     if drawn.all() or not drawn.any():
-        drawn[order[0]] ^= True
+        drawn[order[sizes[order].argmin()]] ^= True
     return drawn[groups]
 
 

@@ -164,6 +164,8 @@ class _Horizon(Constrained):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if isinstance(self.game, list | tuple | dict):
+            raise TypeError("To search a tree of values, wrap it: TreeGame(tree).")
         if (self.depth is None) != (self.evaluate is None):
             raise ValueError("depth and evaluate go together: give both or neither.")
 

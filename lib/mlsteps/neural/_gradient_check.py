@@ -25,7 +25,13 @@ def numerical_gradient(
     for index in np.ndindex(point.shape):
         nudge = np.zeros_like(point)
         nudge[index] = step
-        gradient[index] = (f(point + nudge) - f(point - nudge)) / (2 * step)
+        rise = f(point + nudge) - f(point - nudge)
+        if np.ndim(rise):
+            raise ValueError(
+                f"f must return one number, but returns the shape {np.shape(rise)}. "
+                "Take the sum or the mean."
+            )
+        gradient[index] = rise / (2 * step)
     return gradient
 
 
@@ -39,7 +45,8 @@ def check_gradient(
     r"""How far ``gradient(w)`` is from the numerical one, on a scale from 0 to 1.
 
     The measure is :math:`\|a - b\| / (\|a\| + \|b\|)`. Below about 1e-6 the gradient is
-    right, and above 1e-3 it is wrong, or ``w`` sits on a corner or at a minimum.
+    right, and above 1e-3 it is wrong, or ``w`` sits on a corner or at a minimum. A
+    slope far larger than the others hides their errors, so standardize the columns.
 
     >>> check_gradient(lambda w: w @ w, lambda w: 2 * w, [3, 4]) < 1e-8
     True

@@ -4,6 +4,8 @@ import math
 from dataclasses import dataclass
 from typing import ClassVar
 
+import numpy as np
+
 from mlsteps.constraints import Constrained, Constraints, Integer, Number
 
 _POSITIVE, _STEPS = Number(above=0), Integer(at_least=1)
@@ -27,7 +29,7 @@ class StepDecay(Constrained):
     }
 
     def __call__(self, t: int) -> float:
-        return self.initial * self.factor ** ((t - 1) // self.every)
+        return self.initial * self.factor ** (_steps_before(t) // self.every)
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ class ExponentialDecay(Constrained):
     constraints: ClassVar[Constraints] = {"initial": _POSITIVE, "half_life": _POSITIVE}
 
     def __call__(self, t: int) -> float:
-        return self.initial * math.pow(0.5, (t - 1) / self.half_life)
+        return self.initial * math.pow(0.5, _steps_before(t) / self.half_life)
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,7 @@ class InverseTimeDecay(Constrained):
     constraints: ClassVar[Constraints] = {"initial": _POSITIVE, "half_life": _POSITIVE}
 
     def __call__(self, t: int) -> float:
-        return self.initial / (1 + (t - 1) / self.half_life)
+        return self.initial / (1 + _steps_before(t) / self.half_life)
 
 
 @dataclass(frozen=True)
@@ -77,5 +79,11 @@ class CosineDecay(Constrained):
     constraints: ClassVar[Constraints] = {"initial": _POSITIVE, "steps": _STEPS}
 
     def __call__(self, t: int) -> float:
-        done = min((t - 1) / self.steps, 1)
+        done = min(_steps_before(t) / self.steps, 1)
         return self.initial * (1 + math.cos(math.pi * done)) / 2
+
+
+def _steps_before(t: int) -> int:
+    if np.min(t) < 1:
+        raise ValueError(f"Steps are counted from 1; got t={np.min(t)}.")
+    return t - 1

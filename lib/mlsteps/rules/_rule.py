@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from mlsteps.arrays import Floats, Integers, Labels, Mask, Table
-from mlsteps.tables import Column, Schema, encode_by_name
+from mlsteps.tables import Column, Schema, encode_by_name, require_encoded
 
 
 @dataclass(frozen=True, repr=False)
@@ -144,6 +144,7 @@ class Rule:
 
     def covers(self, matrix: Floats) -> Mask:
         """Whether each encoded row satisfies every condition."""
+        require_encoded(matrix)
         return satisfied(self.conditions, matrix)
 
     def __repr__(self) -> str:

@@ -126,6 +126,13 @@ def encode_by_name(schema: Schema, X: Table) -> Floats:
     return schema.encode(X)
 
 
+def require_encoded(matrix: object) -> None:
+    if not (isinstance(matrix, np.ndarray) and matrix.dtype.kind in "fiub"):
+        raise TypeError(
+            "Expected encoded rows, as a matrix of numbers. Pass model.encode(X)."
+        )
+
+
 @lru_cache(maxsize=8)
 def _numbered(n_columns: int) -> tuple[Column, ...]:
     """Remembered, because naming the columns of a wide table can outlast its fit."""

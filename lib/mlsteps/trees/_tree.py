@@ -11,7 +11,7 @@ import pandas as pd
 
 from mlsteps.arrays import Floats, Integers, Labels, Table
 from mlsteps.constraints import Integer, constrained
-from mlsteps.tables import Schema, encode_by_name
+from mlsteps.tables import Schema, encode_by_name, require_encoded
 from mlsteps.trees._node import Node, Split, format_weight, pick
 
 
@@ -63,11 +63,8 @@ class Tree:
         With the node's position come the numbers of those rows and the share of each
         that arrives, which is 1 unless a missing value has cut the row into pieces.
         """
-        arrays, matrix, n = (
-            self._arrays_for(matrix),
-            np.ascontiguousarray(matrix),
-            len(matrix),
-        )
+        arrays, n = self._arrays_for(matrix), len(matrix)
+        matrix = np.ascontiguousarray(matrix)
         at, rows, shares = np.full(n, start), np.arange(n), np.ones(n)
         while len(at):
             order = at.argsort(kind="stable")
@@ -167,6 +164,7 @@ class Tree:
 
     def _arrays_for(self, matrix: Floats) -> "TreeArrays":
         """Made for the first prediction, and again if ``nodes`` has been edited."""
+        require_encoded(matrix)
         if matrix.shape[1:] != (width := len(self.schema.columns),):
             raise ValueError(f"Expected {width} columns; got shape {matrix.shape}.")
         if self._arrays is None or not self._arrays.made_from(self.nodes):
