@@ -105,15 +105,15 @@ def _draw_groups(
         own = order[strata[order] == stratum]
         midpoints = np.cumsum(sizes[own]) - sizes[own] / 2
         drawn[own] = midpoints < share * sizes[own].sum()
-    # Each class was rounded alone. While one group more or less would bring the whole
-    # nearer to its size, move one of the class that is farthest from its share.
+    # Each class was rounded alone. While the whole is over a tenth off, move a group of
+    # the class farthest from its share. Finer mending would favor the small groups.
     while True:
         shortfall = np.bincount(strata, (share - drawn) * sizes)
         total = round(shortfall.sum(), 6)
         spare = ~drawn & (np.bincount(strata, ~drawn)[strata] > 1)  # One must train.
         movable = (spare if total > 0 else drawn) & (sizes < 2 * abs(total))
         helps = order[movable[order]]
-        if len(helps) == 0:
+        if abs(total) <= share * len(groups) / 10 or len(helps) == 0:
             break
         drawn[helps[(total * shortfall[strata[helps]]).argmax()]] ^= True
     if drawn.all() or not drawn.any():
