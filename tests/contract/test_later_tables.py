@@ -117,3 +117,9 @@ def test_methods_for_encoded_rows_refuse_a_raw_table():
         for raw in cars, np.array([["four"]], dtype=object):
             with pytest.raises(TypeError, match=r"model.encode\(X\)"):
                 method(raw)
+
+
+def test_fractional_categories_are_found_in_single_precision():
+    doses = pd.DataFrame({"dose": [0.1, 0.2, 0.3]})
+    model = trees.DecisionTreeClassifier().fit(doses.astype("category"), list("abc"))
+    assert model.predict(doses.astype(np.float32)).tolist() == list("abc")

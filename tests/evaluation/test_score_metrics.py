@@ -146,3 +146,20 @@ def test_a_fold_without_positives_is_named(metric):
             cv=peer.KFold(3),
             metric=metric,
         )
+
+
+def test_a_function_that_hides_its_positive_class_is_refused():
+    def hiding(y_true, p):
+        return evaluation.roc_auc_score(y_true, p, pos_label="a")
+
+    def telling(y_true, p, pos_label="a"):
+        return evaluation.roc_auc_score(y_true, p, pos_label=pos_label)
+
+    data = (
+        LogisticRegression(),
+        np.arange(20.0)[:, None],
+        ["a"] * 10 + ["b"] * 10,
+    )
+    assert evaluation.cross_validate(*data, cv=2, metric=telling).mean == 1
+    with pytest.raises(ValueError, match="sets pos_label inside"):
+        evaluation.cross_validate(*data, cv=2, metric=hiding)

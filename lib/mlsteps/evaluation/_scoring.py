@@ -196,4 +196,14 @@ def _methods_for(function: Any) -> tuple[str, ...]:
     called = [*used.nonlocals.values(), *used.globals.values()]
     called += [getattr(sklearn.metrics, name, None) for name in inner.__code__.co_names]
     needs = [_declared_methods(other) for other in called if callable(other)]
-    return min(filter(None, needs), key=len, default=())
+    methods = min(filter(None, needs), key=len, default=())
+    # Python keeps the keywords of each call as a tuple among the constants.
+    keywords = [c for c in inner.__code__.co_consts if isinstance(c, tuple)]
+    sets_label = any("pos_label" in names for names in keywords)
+    if methods and sets_label and "pos_label" not in _parameters(function):
+        raise ValueError(
+            "The metric sets pos_label inside itself, so it might be given the wrong "
+            "class's scores. Pass functools.partial(measure, pos_label=...), or make "
+            "pos_label a parameter with a default."
+        )
+    return methods

@@ -227,6 +227,9 @@ def _encode(column: Column, cells: "pd.Series[Any]") -> Floats:
     was_text = {isinstance(level, str) for level in column.levels}
     was_boolean = all(isinstance(level, bool) for level in column.levels)
     code_of = {level: code for code, level in enumerate(column.levels)}
+    if cells.dtype == np.float32:  # In single precision, 0.1 is another number.
+        floats = [level for level in code_of if isinstance(level, float)]
+        code_of |= {float(np.float32(level)): code_of[level] for level in floats}
     bins = [level for level in column.levels if isinstance(level, pd.Interval)]
     for value in values if column.levels else ():
         if bins and value not in code_of and _cuts_across(bins, value):
