@@ -46,7 +46,7 @@ def test_a_tie_goes_to_the_first_class():
 @pytest.mark.parametrize(
     ("costs", "message"),
     [
-        ({("a", "B"): 2}, "got 'B'"),
+        ({("a", "B"): 2}, "names the class 'B'"),
         ({"a": 2}, r"pair \(true, predicted\)"),
         ({("a", "b"): "5"}, "finite number"),
         ([[0, np.inf], [1, 0]], "finite number"),

@@ -66,6 +66,26 @@ def test_the_checker_catches_a_wrong_gradient():
     assert error == pytest.approx(1 / 3)
 
 
+def test_a_large_slope_does_not_hide_a_small_ones_error():
+    def f(w):
+        return 1e7 * w[0] ** 2 + w[1] ** 2
+
+    assert check_gradient(f, lambda w: [2e7 * w[0], 2 * w[1]], [1, 1]) < 1e-9
+    halved = check_gradient(f, lambda w: [2e7 * w[0], w[1]], [1, 1])
+    assert halved == pytest.approx(1 / 3, rel=0.01)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_right_gradient_passes_on_columns_of_any_scale(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(40, 5)) * 10.0 ** rng.integers(-9, 6, size=5)
+    y, w = rng.normal(size=40), rng.normal(size=5)
+    error = check_gradient(
+        lambda w: np.sum((X @ w - y) ** 2), lambda w: 2 * X.T @ (X @ w - y), w
+    )
+    assert error < 1e-6
+
+
 @pytest.mark.parametrize(
     ("init", "variance"), [("he", 2 / 300), ("xavier", 2 / 400), (0.5, 0.25)]
 )

@@ -77,3 +77,27 @@ def test_misuse_is_explained(call, message):
 def test_a_schedule_refuses_step_zero():
     with pytest.raises(ValueError, match="counted from 1"):
         o.StepDecay(0.1, every=10)(0)
+
+
+@pytest.mark.parametrize(
+    ("schedule", "rates"),
+    [
+        (o.StepDecay(1.0, every=2), [1, 0.5, 0.25]),
+        (o.ExponentialDecay(1.0, half_life=2), [1, 0.5, 0.25]),
+        (o.InverseTimeDecay(1.0, half_life=2), [1, 1 / 2, 1 / 3]),
+        (o.CosineDecay(1.0, steps=4), [1, 0.5, 0]),
+    ],
+)
+def test_a_schedule_can_be_plotted_from_an_array_of_steps(schedule, rates):
+    assert schedule(np.array([1, 3, 5])) == pytest.approx(rates)
+
+
+def test_adam_says_that_steps_start_at_one():
+    with pytest.raises(ValueError, match=r"step number t must be .* at least 1"):
+        o.Adam().step(np.ones_like, np.zeros(1), None, 0)
+
+
+def test_a_missing_value_is_not_blamed_on_the_learning_rate():
+    path = o.descend(lambda w: w * np.nan, [1.0], o.Adam())
+    with pytest.raises(FloatingPointError, match=r"at the start .* missing values"):
+        next(path)

@@ -18,7 +18,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from mlsteps.arrays import Floats, Labels, Table
 from mlsteps.bayes._posterior import Priors, as_priors
-from mlsteps.constraints import Choice, Number
+from mlsteps.constraints import Number
 from mlsteps.evaluation import confusion_matrix
 
 Costs: TypeAlias = Mapping[tuple[Any, Any], float] | pd.DataFrame | ArrayLike
@@ -176,8 +176,12 @@ def _as_matrix(costs: Costs | None, classes: list[Any]) -> Floats:
                 raise ValueError(
                     f"A key of costs must be a pair (true, predicted); got {pair!r}."
                 )
-            for label in pair:
-                Choice(*classes).check("A class in costs", label)
+            if absent := [label for label in pair if label not in classes]:
+                raise ValueError(
+                    f"costs names the class {absent[0]!r}, but these rows hold only "
+                    f"{classes}. Check its spelling. If it is rare, a fold or a test "
+                    "set may lack it: use fewer folds, or give expected_cost labels."
+                )
             matrix[classes.index(pair[0]), classes.index(pair[1])] = cost
     else:
         matrix = np.asarray(costs, dtype=object)

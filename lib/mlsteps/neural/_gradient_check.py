@@ -46,16 +46,26 @@ def check_gradient(
 
     The measure is :math:`\|a - b\| / (\|a\| + \|b\|)`. Below about 1e-6 the gradient is
     right, and above 1e-3 it is wrong, or ``w`` sits on a corner or at a minimum. A
-    slope far larger than the others hides their errors, so standardize the columns.
+    large slope could hide a small one's error. So a slope that is off by far more than
+    rounding explains is also measured alone, and the worst result counts.
 
     >>> check_gradient(lambda w: w @ w, lambda w: 2 * w, [3, 4]) < 1e-8
     True
     """
-    claimed = np.asarray(gradient(np.array(w, dtype=np.float64)), dtype=np.float64)
+    point = np.asarray(w, dtype=np.float64)
+    claimed = np.asarray(gradient(point.copy()), dtype=np.float64)
     measured = numerical_gradient(f, w, step=step)
     if claimed.shape != measured.shape:
         raise ValueError(
             f"The gradient has shape {claimed.shape}, but w has shape {measured.shape}."
         )
     scale = float(np.linalg.norm(claimed) + np.linalg.norm(measured))
-    return float(np.linalg.norm(claimed - measured)) / (scale or 1.0)
+    overall = float(np.linalg.norm(claimed - measured)) / (scale or 1.0)
+
+    # The estimate is uncertain by the rounding of f, and by what another step changes.
+    wobble = np.abs(measured - numerical_gradient(f, w, step=2 * step)).max(initial=0)
+    noise = wobble + np.spacing(abs(f(point.copy()))) / step
+    gaps = np.abs(claimed - measured)
+    wrong = gaps > 100 * noise
+    alone = gaps[wrong] / (np.abs(claimed) + np.abs(measured))[wrong]
+    return float(alone.max(initial=overall))

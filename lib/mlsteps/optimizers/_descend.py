@@ -63,6 +63,11 @@ def descend(
                 f"The gradient has shape {g.shape}, but the point has shape "
                 f"{point.shape}."
             )
+        if t == 1 and not np.isfinite(g).all():
+            raise FloatingPointError(
+                "The gradient at the start is infinite or NaN. Look for missing values "
+                "in the data, inputs that need scaling, or a logarithm of zero."
+            )
         return g
 
     w, state = np.array(start, dtype=np.float64), None

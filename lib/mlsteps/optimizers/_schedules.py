@@ -1,6 +1,5 @@
 """Learning rates that fall as the step number t rises. Each is ``initial`` at t = 1."""
 
-import math
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -45,7 +44,8 @@ class ExponentialDecay(Constrained):
     constraints: ClassVar[Constraints] = {"initial": _POSITIVE, "half_life": _POSITIVE}
 
     def __call__(self, t: int) -> float:
-        return self.initial * math.pow(0.5, _steps_before(t) / self.half_life)
+        rate: float = self.initial * 0.5 ** (_steps_before(t) / self.half_life)
+        return rate
 
 
 @dataclass(frozen=True)
@@ -79,8 +79,9 @@ class CosineDecay(Constrained):
     constraints: ClassVar[Constraints] = {"initial": _POSITIVE, "steps": _STEPS}
 
     def __call__(self, t: int) -> float:
-        done = min(_steps_before(t) / self.steps, 1)
-        return self.initial * (1 + math.cos(math.pi * done)) / 2
+        done = np.minimum(_steps_before(t) / self.steps, 1)
+        rate = self.initial * (1 + np.cos(np.pi * done)) / 2
+        return rate if np.ndim(t) else float(rate)
 
 
 def _steps_before(t: int) -> int:

@@ -153,6 +153,7 @@ class Adam(_Rule):
     def step(
         self, gradient: Gradient, w: Floats, state: tuple[Floats, Floats] | None, t: int
     ) -> tuple[Floats, tuple[Floats, Floats]]:
+        Number(at_least=1).check("The step number t", t)
         g = gradient(w)
         m, s = state or (np.zeros_like(w), np.zeros_like(w))
         m = self.beta_1 * m + (1 - self.beta_1) * g
