@@ -143,3 +143,17 @@ def test_misuse_is_explained(call, message):
 def test_a_bare_list_is_told_to_become_a_game():
     with pytest.raises(TypeError, match="TreeGame"):
         minimax([[3, 5], [2, 9]])
+
+
+def test_a_board_as_a_list_is_told_to_be_a_string():
+    with pytest.raises(ValueError, match="A board is a string"):
+        games.minimax(games.TicTacToe(), list("XX.OO...."))
+
+
+def test_moves_may_come_from_a_generator_under_a_depth_limit():
+    class Lazy(games.TicTacToe):
+        def moves(self, state):
+            yield from super().moves(state)
+
+    found = games.minimax(Lazy(), "XX.OO....", depth=1, evaluate=lambda state: 0)
+    assert (found.value, found.move) == (1, 2)

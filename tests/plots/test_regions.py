@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.colors import to_hex
+from matplotlib.dates import date2num
 from sklearn.tree import DecisionTreeClassifier
 
 from mlsteps import trees
@@ -104,8 +105,8 @@ def test_a_date_is_an_axis_labeled_with_dates(zone):
     ax = decision_regions(model, X, y, limits=[days[[0, -1]], (0, 2)], resolution=100)
     labels = [label.get_text() for label in ax.get_xticklabels()]
     assert labels == ["2024-02-01", "2024-03-01", "2024-04-01"]
-    assert list(ax.get_xticks()) == [12, 41, 72]
+    assert list(ax.get_xticks()) == list(date2num(days[[12, 41, 72]]))
     shades = ax.images[0].get_array()[0, :, 0]
     assert np.flatnonzero(np.diff(shades)).tolist() == [40]  # 29 February
     scatter_classes(X[41:42], y[41:42], ax=ax)  # Other rows join the same axis.
-    assert ax.collections[-1].get_offsets().tolist() == [[41, 2]]
+    assert ax.collections[-1].get_offsets().tolist() == [[date2num(days[41]), 2]]

@@ -15,13 +15,12 @@ from mlsteps.evaluation._inputs import (
     as_numbers,
     classes_in,
     count_rows,
-    require_in_step,
     take_rows,
 )
 from mlsteps.evaluation._problem import fit_copy, predicts_classes, require_model
 from mlsteps.evaluation._report import Sentence, figure
 from mlsteps.parallel import repeat
-from mlsteps.tables import as_column
+from mlsteps.tables import as_column, require_in_step
 
 LOSS = Choice("squared", "zero_one")
 

@@ -14,6 +14,7 @@ from mlsteps.evaluation._problem import Folds, Groups, Names, Problem
 from mlsteps.evaluation._resampling import Estimate, mean_and_interval
 from mlsteps.evaluation._scoring import Metric
 from mlsteps.parallel import repeat
+from mlsteps.tables import Schema
 
 #: The rows that a partial dependence averages over, and the categories that it tries.
 _MOST_ROWS, _MOST_LEVELS = 500, 12
@@ -105,7 +106,7 @@ def partial_dependence(
     """
     table = _as_frame(X)
     require_columns("column", [column], table)
-    values = _values_to_try(table[column], n_values)
+    values, shown = _values_to_try(table[column], n_values)
     if isinstance(X, pd.DataFrame):
         table = table[list(getattr(fitted, "feature_names_in_", table.columns))]
     require_columns("column", [column], table)
@@ -123,13 +124,23 @@ def partial_dependence(
     else:
         answers, meaning = pd.DataFrame({"prediction": fitted.predict(given)}), "mean"
     means = answers.groupby(np.arange(len(changed)) // len(rows)).mean()
-    return means.set_axis(values.rename(column)).rename_axis(columns=meaning)
+    return means.set_axis(shown.rename(column)).rename_axis(columns=meaning)
 
 
-def _values_to_try(cells: "pd.Series[Any]", n: int) -> "pd.Index[Any]":
+def _values_to_try(cells: "pd.Series[Any]", n: int) -> tuple[Any, Any]:
+    """As the model takes them, and as they are shown, which differs for text dates."""
     known = cells.dropna()
     if known.empty:
         raise ValueError(f"Column {cells.name!r} holds no values.")
+    timeline = Schema.learn(known.to_frame()).columns[0].timeline
+    if not timeline or known.dtype.kind in "Mm":
+        return (values := _spread_out(known, n)), values
+    days = timeline.encode(known)
+    chosen = _spread_out(pd.Series(days), n)
+    return pd.Index(known.groupby(days).first()[chosen]), timeline.decode(chosen)
+
+
+def _spread_out(known: "pd.Series[Any]", n: int) -> "pd.Index[Any]":
     if known.dtype.kind not in "fiuMm":
         common = known.value_counts().index[:_MOST_LEVELS]
         known = known[known.isin(common)]
@@ -137,7 +148,7 @@ def _values_to_try(cells: "pd.Series[Any]", n: int) -> "pd.Index[Any]":
         spread = known.quantile(np.linspace(0.05, 0.95, n), interpolation="nearest")
         # A column that is nearly constant has all its variety in its tails.
         if spread.nunique() == 1:
-            spread = known.drop_duplicates().quantile(np.linspace(0, 1, n))
+            spread = known.drop_duplicates().quantile(np.linspace(0, 1, n), "nearest")
         known = spread
     values: pd.Index[Any] = pd.Index(known.drop_duplicates().sort_values())
     return values

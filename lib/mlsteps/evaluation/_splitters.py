@@ -27,10 +27,9 @@ from mlsteps.evaluation._inputs import (
     column_of,
     count_rows,
     group_codes,
-    require_in_step,
     take_rows,
 )
-from mlsteps.tables import Schema
+from mlsteps.tables import Schema, require_in_step
 
 Split: TypeAlias = tuple[Integers, Integers]
 

@@ -184,7 +184,7 @@ class _Horizon(Constrained):
         return ordered
 
     def value(self, state: Any) -> float:
-        if self.evaluate is not None and len(self.game.moves(state)):
+        if self.evaluate is not None and list(self.game.moves(state)):
             value = self.evaluate(state)
         else:
             value = self.game.utility(state)

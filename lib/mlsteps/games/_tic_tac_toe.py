@@ -62,11 +62,17 @@ class TicTacToe:
         return pd.DataFrame(cells, columns=_SQUARES), pd.Series(won, name="x_wins")
 
 
-@cache
 def _read(board: str) -> tuple[tuple[int, ...], int]:
-    """The legal moves and the utility. Few boards exist, so each is read only once."""
-    if len(board) != 9 or set(board) - set("XO."):
-        raise ValueError(f"A board is nine of 'X', 'O' and '.'; got {board!r}.")
+    """The legal moves and the utility."""
+    if not isinstance(board, str) or len(board) != 9 or board.strip("XO."):
+        raise ValueError(
+            f"A board is a string of nine of 'X', 'O' and '.'; got {board!r}."
+        )
+    return _judge(board)
+
+
+@cache  # Few boards exist.
+def _judge(board: str) -> tuple[tuple[int, ...], int]:
     lines = {board[a] + board[b] + board[c] for a, b, c in TicTacToe.lines}
     x_won, o_won = "XXX" in lines, "OOO" in lines
     lead = board.count("X") - board.count("O")

@@ -23,11 +23,11 @@ Every drawing takes an optional matplotlib ``ax`` and returns the axes it drew o
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from mlsteps.plots._explanations import draw_dependence, draw_importances
 from mlsteps.plots._metrics import draw_confusion
 from mlsteps.plots._style import COLORS, GRAY, INK, MARKERS, tint, use_style
 
 if TYPE_CHECKING:
+    from mlsteps.plots._explanations import draw_dependence, draw_importances
     from mlsteps.plots._network import draw_network
     from mlsteps.plots._ranking import draw_ranking
     from mlsteps.plots._regions import decision_regions, scatter_classes
@@ -56,6 +56,8 @@ __all__ = [
 _ON_DEMAND = {
     "decision_regions": "_regions",
     "scatter_classes": "_regions",
+    "draw_dependence": "_explanations",
+    "draw_importances": "_explanations",
     "draw_network": "_network",
     "draw_ranking": "_ranking",
     "draw_tree": "_tree",

@@ -1,12 +1,19 @@
 """Pictures of what a model relies on, and of how it responds to one column."""
 
+import textwrap
+from collections.abc import Iterable
+from typing import Any
+
 import matplotlib.pyplot as plt
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 
 from mlsteps.constraints import Integer, constrained
+from mlsteps.plots._names import shorten
 from mlsteps.plots._style import COLORS, GRAY, MARKERS, class_color, literal
+from mlsteps.plots._time_axis import label_times
+from mlsteps.tables import Timeline
 
 
 @constrained(most=Integer(at_least=1))
@@ -28,7 +35,7 @@ def draw_importances(
     ax.axvline(0, color=GRAY, lw=1)
     ax.hlines(places, table["low"], table["high"], color=COLORS[0])
     ax.plot(table["mean"], places, "o", color=COLORS[0])
-    ax.set_yticks(places, [_label(name) for name in table.index])
+    ax.set_yticks(places, _labels(table.index))
     ax.set_ylim(len(table) - 0.4, -0.6)
     loss = literal(table.columns.name or "loss")
     ax.set_xlabel(f"{loss} when shuffled, with 95% interval")
@@ -57,19 +64,23 @@ def draw_dependence(
     if table.shape[1] == 2:
         table = table.iloc[:, [1]]
     values = table.index
-    is_scale = values.dtype.kind in "fiuM"
-    x = values if is_scale else range(len(values))
-    for code, (name, means) in enumerate(table.items()):
+    is_scale = values.dtype.kind in "fiuMm"
+    x: Any = values if is_scale else range(len(values))
+    if values.dtype.kind == "m":  # matplotlib has no axis for times of day.
+        times = values.to_series()
+        x = label_times(ax.xaxis, Timeline.learn(times)).encode(times)
+    names = _labels(table.columns)
+    for code, (_, means) in enumerate(table.items()):
         marker = MARKERS[code % len(MARKERS)]
         style = (
             {"marker": marker, "ms": 3} if is_scale else {"marker": marker, "ls": ""}
         )
         [line] = ax.plot(
-            x, means.to_numpy(), color=class_color(code), label=_label(name)
+            x, means.to_numpy(), color=class_color(code), label=names[code]
         )
         line.set(**style)
     if not is_scale:
-        labels = [_label(value, 16) for value in values]
+        labels = _labels(values, 16)
         ax.set_xticks(x, labels)
         if sum(map(len, labels)) > 16:
             plt.setp(
@@ -80,17 +91,21 @@ def draw_dependence(
         locator = AutoDateLocator(minticks=2, maxticks=5)
         ax.xaxis.set_major_locator(locator)
         ax.xaxis.set_major_formatter(ConciseDateFormatter(locator))
-    else:
+    elif values.dtype.kind != "m":
         ax.locator_params(axis="x", nbins=3)  # Long numbers collide in a narrow panel.
     if table.shape[1] > 1 and legend:
         ax.legend(fontsize=9, loc="upper left", bbox_to_anchor=(1, 1))
     if table.shape[1] == 1:
         joint = " " if meaning == "mean" else ":\n"
-        meaning = f"{meaning}{joint}{_label(table.columns[0], 16)}"
-    ax.set(xlabel=_label(values.name), ylabel=str(meaning))
+        meaning = f"{meaning}{joint}{_labels(dependence.columns, 16)[-1]}"
+    ax.set(
+        xlabel=literal(
+            textwrap.fill(str(values.name), 30, max_lines=3, placeholder="…")
+        ),
+        ylabel=str(meaning),
+    )
     return ax
 
 
-def _label(name: object, width: int = 30) -> str:
-    text = str(name)
-    return literal(text if len(text) <= width else f"{text[: width - 1]}…")
+def _labels(names: Iterable[object], width: int = 30) -> list[str]:
+    return [literal(name) for name in shorten(names, width)]

@@ -1,19 +1,27 @@
 """Pictures of how a model did."""
 
+import textwrap
+
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 
-from mlsteps.plots._style import COLORS, INK, literal, tint
+from mlsteps.plots._names import shorten
+from mlsteps.plots._style import COLORS, INK, literal, text_width, tint
+
+#: In points: the least side of a cell, and the most of the matrix, in a new figure.
+_CELL, _SIDE = 40, 800
 
 
 def draw_confusion(matrix: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """Draw a table from ``evaluation.confusion_matrix``, with a count in each cell.
 
     Right answers are green and mistakes are vermilion. A cell's strength is its share
-    of its row, so the mistakes on a rare class show as clearly as any others.
+    of its row, so the mistakes on a rare class show as clearly as any others. The rows
+    are the true classes, unless the names of the table's axes say otherwise. Without
+    ``ax``, the current axes are used if they are empty, and else a figure is opened.
 
     >>> from mlsteps.evaluation import confusion_matrix
     >>> ax = draw_confusion(confusion_matrix(["a", "a", "b"], ["a", "b", "b"]))
@@ -26,28 +34,62 @@ def draw_confusion(matrix: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
             "A confusion matrix has the same classes in its rows and its columns, as "
             "evaluation.confusion_matrix(y_true, y_pred) returns them."
         )
-    if (table.index.name, table.columns.name) == ("predicted", "true"):
+    if _leans_to_prediction(table.index.name) > _leans_to_prediction(
+        table.columns.name
+    ):
         table = table.T
-    ax = ax or plt.gca()
     counts = table.to_numpy(dtype=np.float64)
     if not (np.isfinite(counts) & (counts >= 0)).all():
         raise ValueError("A confusion matrix cannot hold negative or missing counts.")
+    texts = [f"{c:,.0f}" if c.is_integer() else f"{c:.2f}" for c in counts.flat]
+    size = plt.rcParams["font.size"]
+    needed = text_width(max(texts, key=len), size) + 6
+    names = shorten(table.index)
+    ax = ax or _empty_axes(min(_SIDE, len(table) * max(_CELL, needed)), names)
+    cell = min(ax.bbox.size) * 72 / ax.figure.dpi / len(table)
+
     totals = counts.sum(axis=1)
     shades = np.ones((*counts.shape, 3))
-    for (row, column), count in np.ndenumerate(counts):
+    size *= min(1, cell / needed)
+    for (row, column), text in zip(np.ndindex(counts.shape), texts, strict=True):
         color = COLORS[2] if row == column else COLORS[5]
-        share = count / (totals[row] or 1)
+        share = counts[row, column] / (totals[row] or 1)
         shades[row, column] = to_rgb(tint(color, 0.05 + 0.55 * share))
-        text = f"{count:,.0f}" if count.is_integer() else f"{count:.2f}"
-        ax.text(column, row, text, ha="center", va="center", color=INK)
+        ax.text(column, row, text, ha="center", va="center", color=INK, size=size)
     edges = np.arange(len(table) + 1) - 0.5
     ax.pcolormesh(edges, edges, shades, edgecolors="white", linewidth=2)
 
-    names = [literal(label) for label in table.index]
-    ax.set_xticks(range(len(names)), names)
-    ax.set_yticks(range(len(names)), names)
+    _name_classes(ax, names, cell)
     ax.set(xlabel="predicted class", ylabel="true class", aspect="equal")
     ax.set_ylim(edges[-1], edges[0])
     ax.tick_params(length=0)
     ax.spines[:].set_visible(False)
     return ax
+
+
+def _leans_to_prediction(axis_name: object) -> int:
+    """As in ``pd.crosstab(predicted, actual)``, where the columns hold the truth."""
+    name = str(axis_name).casefold()
+    is_truth = any(word in name for word in ("true", "truth", "actual", "observed"))
+    return ("pred" in name) - is_truth
+
+
+def _empty_axes(side: float, names: list[str]) -> Axes:
+    if plt.get_fignums() and not (plt.gca().has_data() or plt.gca().texts):
+        return plt.gca()
+    inches = (max(side, 200) + 60 + max(text_width(name, 10) for name in names)) / 72
+    return plt.subplots(figsize=(inches, inches), layout="constrained")[1]
+
+
+def _name_classes(ax: Axes, names: list[str], cell: float) -> None:
+    """Along the bottom, names that overflow a ``cell`` are wrapped or else slanted."""
+    places = range(len(names))
+    ax.set_yticks(places, map(literal, names))
+    for across in names, [textwrap.fill(n, 9, break_long_words=False) for n in names]:
+        lines = "\n".join(across).splitlines()
+        if all(text_width(line, 10) <= cell for line in lines):
+            ax.set_xticks(places, map(literal, across))
+            return
+    ax.set_xticks(
+        places, map(literal, names), rotation=45, ha="right", rotation_mode="anchor"
+    )

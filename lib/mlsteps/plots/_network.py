@@ -15,10 +15,11 @@ from matplotlib.path import Path
 
 from mlsteps.arrays import Floats
 from mlsteps.beliefs import BeliefNetwork, as_names, require_known
+from mlsteps.plots._names import shorten
 from mlsteps.plots._network_layout import Place, Rows
-from mlsteps.plots._style import COLORS, GRAY, INK, tint
+from mlsteps.plots._style import COLORS, GRAY, INK, text_width, tint
 from mlsteps.plots._tree import MARGIN
-from mlsteps.plots._tree_layout import SMALL_SIZE, TITLE_SIZE, shorten, text_width
+from mlsteps.plots._tree_layout import SMALL_SIZE, TITLE_SIZE
 from mlsteps.plots._tree_parts import _Label
 
 MAX_NODES, MAX_ARROWS, MAX_STATES = 100, 300, 12
@@ -66,7 +67,10 @@ def draw_network(
     highlight, faded = as_names(highlight), as_names(faded)
     for name in *highlight, *faded:
         require_known(name, parents)
-    cards = {name: _card(network, name, evidence) for name in parents}
+    cards = {
+        name: _Card(title, _beliefs(network, name, evidence))
+        for name, title in zip(parents, shorten(parents), strict=True)
+    }
     rows = Rows(parents, {name: card.width for name, card in cards.items()})
     heights = np.zeros(max(rows.row.values()) + 1)
     for name, card in cards.items():
@@ -102,6 +106,8 @@ def _parents_of(network: Any) -> dict[str, tuple[str, ...]]:
         parents = {root: () for own in given.values() for root in own} | given
     else:
         raise TypeError(f"Expected a network or a dict of parents; got {network!r}.")
+    if numbered := [name for name in parents if not isinstance(name, str)]:
+        raise TypeError(f"A node's name must be text; got {numbered[0]!r}.")
     arrows = sum(map(len, parents.values()))
     if len(parents) > MAX_NODES or arrows > MAX_ARROWS:
         raise ValueError(
@@ -115,16 +121,19 @@ def _is_observed(evidence: Mapping[str, Any], name: str) -> bool:
     return not pd.isna(evidence.get(name))
 
 
-def _card(network: Any, name: str, evidence: Mapping[str, Any] | None) -> _Card:
+def _beliefs(
+    network: Any, name: str, evidence: Mapping[str, Any] | None
+) -> list[tuple[str, float]]:
     if evidence is None:
-        return _Card(shorten(name), [])
+        return []
     if not isinstance(network, BeliefNetwork):
         raise TypeError("Evidence needs a BeliefNetwork: a dict has no probabilities.")
-    beliefs = [(shorten(str(s)), p) for s, p in network.query(name, evidence).items()]
+    posterior = network.query(name, evidence)
+    beliefs = list(zip(shorten(posterior.index), posterior, strict=True))
     if len(beliefs) > MAX_STATES:
         rest = beliefs[MAX_STATES - 1 :]
         beliefs[MAX_STATES - 1 :] = [(f"{len(rest)} more", sum(p for _, p in rest))]
-    return _Card(shorten(name), beliefs)
+    return beliefs
 
 
 def _frame(ax: Axes | None, rows: Rows, height: float) -> Axes:

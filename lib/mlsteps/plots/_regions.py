@@ -1,26 +1,51 @@
 """Labeled points in the plane, and the regions into which a classifier divides it."""
 
+import math
 import re
 from typing import Any
 
-import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.cbook import normalize_kwargs
 from matplotlib.collections import PathCollection
 from matplotlib.colors import to_rgba_array
+from matplotlib.patheffects import withStroke
 from numpy.typing import ArrayLike
+from scipy import ndimage
+from sklearn.base import is_regressor
 
 from mlsteps.arrays import Floats, Table
 from mlsteps.constraints import Integer, constrained
-from mlsteps.plots._style import GRAY, MARKERS, class_color, literal, tint
+from mlsteps.plots._style import (
+    COLORS,
+    GRAY,
+    INK,
+    MARKERS,
+    class_color,
+    current_axes,
+    literal,
+    tint,
+)
 from mlsteps.plots._time_axis import on_axis
-from mlsteps.tables import Schema, as_column
+from mlsteps.tables import Schema, as_column, require_in_step
 
 _AXIS_NAMES = ("$x_1$", "$x_2$")
 _POINT_STYLE = {"s": 30, "edgecolor": "white", "linewidth": 0.5, "zorder": 3}
-_MOST_CLASSES = 70  # After which the pairs of color and marker repeat.
+_REGION_NAME: dict[str, Any] = {
+    "ha": "center",
+    "va": "center",
+    "color": INK,
+    "weight": "bold",
+    "zorder": 4,
+    "in_layout": False,
+    "path_effects": [withStroke(linewidth=3, foreground="white")],
+}
+_MOST_CLASSES = 70
+#: At equal size, these markers have much less ink than a circle.
+_ENLARGED = dict.fromkeys("^v<>", 1.5) | {"*": 3.0}
+#: The keywords of ``ax.scatter`` that may hold a value for each point.
+_PER_POINT = ("s", "alpha", "linewidth")
 
 
 def scatter_classes(
@@ -40,22 +65,36 @@ def scatter_classes(
     >>> scatter_classes([[0, 1], [1, 0]], ["a", "b"]).get_xlabel()
     '$x_1$'
     """
-    ax = ax or plt.gca()
+    ax = ax or current_axes()
     points, labels = _plane(X, ax).encode(X), as_column(y, "y")
     if len(labels) != len(points):
         raise ValueError(f"X has {len(points)} rows, but y has {len(labels)}.")
+    require_in_step("X", X, "y", y)
     style = _POINT_STYLE | normalize_kwargs(style, PathCollection)
-    for code, label in enumerate(_classes(labels.tolist(), classes)):
-        marker = MARKERS[code % len(MARKERS)]
+    order = _classes(labels.tolist(), classes)
+    for code, label in enumerate(order):
+        marker, members = MARKERS[code % len(MARKERS)], labels == label
         look: dict[str, Any] = {"color": class_color(code), "marker": marker, **style}
-        if marker in "^v<>":  # At equal size, a triangle has much less ink.
-            look["s"] = np.multiply(look["s"], 1.5)
-        across, up = points[labels == label].T
+        for key in _PER_POINT:
+            if np.shape(look.get(key, 0)) == labels.shape:
+                look[key] = np.asarray(look[key])[members] if members.any() else None
+        if look["s"] is not None:
+            look["s"] = np.multiply(look["s"], _ENLARGED.get(marker, 1))
+        across, up = points[members].T
         # A legend leaves out a name that starts with an underscore.
         name = re.sub("^_", " _", literal(label))
         ax.scatter(across, up, **{"label": name, **look})
     _name_axes(ax, X)
-    if legend:
+    if legend and len(order) > len(COLORS):  # So long a list would hide the points.
+        columns = math.ceil(len(order) / 14)
+        ax.legend(
+            loc="upper left",
+            bbox_to_anchor=(1, 1),
+            ncols=columns,
+            fontsize=9,
+            columnspacing=0.5,
+        )
+    elif legend:
         ax.legend()
     return ax
 
@@ -76,13 +115,14 @@ def decision_regions(
 
     ``model`` is a fitted classifier, or a function from an array of shape (n, 2) to n
     labels. ``limits`` is ``[(left, right), (bottom, top)]``, by default a little more
-    than ``X`` spans. The model is asked about ``resolution`` squared points.
+    than ``X`` spans. The model is asked about ``resolution`` squared points. With more
+    than seven classes, each one's name is written in its region.
 
     >>> ax = decision_regions(lambda p: p[:, 0] > 0.5, [[0, 0], [1, 1]], [False, True])
     >>> [float(edge) for edge in ax.get_xlim()]
     [-0.08, 1.08]
     """
-    ax = ax or plt.gca()
+    ax = ax or current_axes()
     plane = _plane(X, ax)
     edges = _span(plane.encode(X)) if limits is None else _edges(plane, limits)
     (left, right), (bottom, top) = edges
@@ -96,6 +136,15 @@ def decision_regions(
             f"of shape {np.shape(predicted)}."
         )
     positions, answers = pd.factorize(as_column(predicted, "model's answer"))
+    if (
+        hasattr(model, "__sklearn_tags__")
+        and is_regressor(model)
+        and (answers % 1).any()
+    ):
+        raise ValueError(
+            f"{type(model).__name__} predicts numbers, and regions need classes. Use a "
+            "classifier, or draw the predictions with ax.contourf."
+        )
     labels = [] if y is None else as_column(y, "y").tolist()
     if classes is None:
         # A class that is nowhere in view still takes its color.
@@ -114,6 +163,11 @@ def decision_regions(
     )
     for code in np.unique(codes)[:-1]:
         ax.contour(across, up, codes == code, [0.5], colors=GRAY, linewidths=0.8)
+    if len(order) > len(COLORS):  # So many pale shades are hard to tell apart.
+        for code in np.unique(codes):
+            depth = ndimage.distance_transform_edt(np.pad(codes == code, 1))[1:-1, 1:-1]
+            heart = across.item(depth.argmax()), up.item(depth.argmax())
+            ax.text(*heart, literal(order[code]), **_REGION_NAME)
     if y is not None:
         scatter_classes(X, y, ax=ax, classes=order, legend=legend)
     _name_axes(ax, X)

@@ -1,10 +1,14 @@
 """One palette and one set of defaults for every figure."""
 
+from functools import lru_cache
 from pathlib import Path
 
 import matplotlib.pyplot as plt
 from cycler import cycler
+from matplotlib.axes import Axes
 from matplotlib.colors import to_hex, to_rgb
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import text_to_path
 
 from mlsteps.plots._fonts import check_font, use_chinese_font
 
@@ -12,6 +16,8 @@ COLORS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0
 MARKERS = ("o", "^", "s", "D", "v", "P", "X", "*", "<", ">")
 INK = "#1f2933"
 GRAY = "#7b8794"
+#: Paul Tol's indigo, wine and olive, and a gray, so that ten digits have ten colors.
+CLASS_COLORS = (*COLORS, "#332288", "#882255", "#999933", "#444444")
 
 
 def use_style() -> None:
@@ -46,7 +52,23 @@ def tint(color: str, strength: float = 0.2) -> str:
 
 
 def class_color(code: int) -> str:
-    return COLORS[code % len(COLORS)]
+    return CLASS_COLORS[code % len(CLASS_COLORS)]
+
+
+def current_axes() -> Axes:
+    """Where to add points: the current axes, unless a tree or a table fills them."""
+    ax = plt.gca()
+    is_diagram = ax.texts and not (
+        ax.axison and any(s.get_visible() for s in ax.spines.values())
+    )
+    return plt.subplots()[1] if is_diagram else ax
+
+
+@lru_cache(maxsize=4096)
+def text_width(text: str, size: float = 10, *, bold: bool = False) -> float:
+    """In points."""
+    font = FontProperties(size=size, weight="bold" if bold else "normal")
+    return text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]
 
 
 def literal(name: object) -> str:

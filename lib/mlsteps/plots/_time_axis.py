@@ -6,32 +6,36 @@ from typing import Any
 
 import pandas as pd
 from matplotlib.axis import Axis
-from matplotlib.dates import AutoDateLocator, num2date
+from matplotlib.dates import AutoDateLocator, get_epoch, num2date
 from matplotlib.ticker import FuncFormatter, Locator
 
 from mlsteps.tables import Column, Timeline
 
 
 def on_axis(column: Column, axis: Axis) -> Column:
-    """Label ``axis`` for a column of dates, or count from the origin that it has."""
+    """Label ``axis`` for a column of dates, and return it in the axis's units."""
     if not column.timeline:
         return column
-    timeline, locator = column.timeline, axis.get_major_locator()
-    if isinstance(locator, _CalendarLocator):
-        origin = locator.timeline.origin
-        return replace(column, timeline=replace(timeline, origin=origin))
+    return replace(column, timeline=label_times(axis, column.timeline))
+
+
+def label_times(axis: Axis, timeline: Timeline) -> Timeline:
+    if isinstance(timeline.origin, pd.Timestamp):
+        # Counted from matplotlib's own epoch, a date that the user adds lands right.
+        epoch = pd.Timestamp(get_epoch(), tz="UTC").tz_convert(timeline.origin.tz)
+        timeline = replace(timeline, origin=epoch.as_unit("us"))
     axis.set_major_locator(_CalendarLocator(timeline))
     axis.set_major_formatter(
         FuncFormatter(lambda days, _: timeline.label(days).replace(" ", "\n"))
     )
-    return column
+    return timeline
 
 
 class _CalendarLocator(Locator):
     """Puts ticks on round dates and hours, and few enough for whole dates to fit."""
 
     def __init__(self, timeline: Timeline) -> None:
-        self.timeline, self.origin = timeline, timeline.origin
+        self.origin = timeline.origin
         if isinstance(self.origin, pd.Timedelta):
             self.origin = pd.Timestamp(0)  # Any midnight serves for times of day.
         if self.origin.tz is None:

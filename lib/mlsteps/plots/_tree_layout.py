@@ -4,13 +4,11 @@ import textwrap
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import accumulate
 from typing import TypeAlias
 
-from matplotlib.font_manager import FontProperties
-from matplotlib.textpath import text_to_path
-
+from mlsteps.plots._names import shorten
+from mlsteps.plots._style import text_width
 from mlsteps.trees import Node, Tree, format_weight
 
 TITLE_SIZE, SMALL_SIZE = 10.5, 10
@@ -49,22 +47,22 @@ class Layout:
 def write_cards(tree: Tree, max_depth: int) -> dict[Path, Card]:
     cards: dict[Path, Card] = {}
     stack: list[tuple[Path, int, str]] = [((), 0, "")]
+    names = shorten(tree.schema.names)
+    classes = shorten(() if tree.classes is None else tree.classes)
     while stack:
         path, position, answer = stack.pop()
         node = tree.nodes[position]
         folded = not node.is_leaf and len(path) == max_depth
         if node.split is None:
-            title = node.label(tree.classes)
+            title = classes[node.value.argmax()] if classes else node.label(None)
         elif folded:
             title = f"{len(tree.leaves(position))} leaves"
         else:
-            column = tree.schema.columns[node.split.feature]
-            title = column.name
-            for branch, words in enumerate(node.split.answers(column)):
-                stack.append(((*path, branch), node.children[branch], _answer(*words)))
-        cards[path] = Card(
-            position, node, answer, shorten(title), _detail(node), folded
-        )
+            title = names[node.split.feature]
+            answers = node.split.answers(tree.schema.columns[node.split.feature])
+            for branch, words in enumerate(_in_brief(answers)):
+                stack.append(((*path, branch), node.children[branch], words))
+        cards[path] = Card(position, node, answer, title, _detail(node), folded)
     return cards
 
 
@@ -120,22 +118,14 @@ def _pack(widths: dict[Path, float]) -> dict[Path, float]:
     return centers
 
 
-@lru_cache(maxsize=4096)
-def text_width(text: str, size: float = SMALL_SIZE, *, bold: bool = False) -> float:
-    font = FontProperties(size=size, weight="bold" if bold else "normal")
-    return text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]
-
-
-def shorten(name: str) -> str:
-    """At most 28 characters, on one line."""
-    line = " ".join(name.split())
-    return line if len(line) <= 28 else line[:27] + "…"
-
-
-def _answer(relation: str, value: str) -> str:
-    if relation == "in":
-        return textwrap.fill(value[1:-1], 20, max_lines=3, placeholder=" …")
-    return {"=": "", "<=": "≤ ", ">": "> "}[relation] + shorten(value)
+def _in_brief(answers: list[tuple[str, str]]) -> list[str]:
+    short = shorten(value for _, value in answers)
+    return [
+        textwrap.fill(value[1:-1], 20, max_lines=3, placeholder=" …")
+        if relation == "in"
+        else {"=": "", "<=": "≤ ", ">": "> "}[relation] + short[branch]
+        for branch, (relation, value) in enumerate(answers)
+    ]
 
 
 def _detail(node: Node) -> str:

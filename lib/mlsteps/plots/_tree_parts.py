@@ -8,7 +8,16 @@ from matplotlib.patches import FancyBboxPatch, Rectangle
 from matplotlib.text import Text
 
 from mlsteps.arrays import Labels
-from mlsteps.plots._style import COLORS, GRAY, INK, class_color, literal, tint
+from mlsteps.plots._names import shorten
+from mlsteps.plots._style import (
+    COLORS,
+    GRAY,
+    INK,
+    class_color,
+    literal,
+    text_width,
+    tint,
+)
 from mlsteps.plots._tree_layout import (
     BOX_HEIGHT,
     LINE_HEIGHT,
@@ -18,8 +27,6 @@ from mlsteps.plots._tree_layout import (
     Card,
     Layout,
     Path,
-    shorten,
-    text_width,
 )
 
 
@@ -121,7 +128,7 @@ class Key:
     def __init__(self, classes: Labels | None) -> None:
         # With more classes than colors, a key would mislead. Leaves are still named.
         listed = () if classes is None or len(classes) > len(COLORS) else classes
-        self._names = [shorten(str(label)) for label in listed]
+        self._names = shorten(listed)
 
     def size(self, layout: Layout) -> tuple[float, float]:
         rows = self._rows(layout)

@@ -7,6 +7,7 @@ from mlsteps.tables._schema import as_table as as_table
 from mlsteps.tables._schema import encode_by_name as encode_by_name
 from mlsteps.tables._schema import require_encoded as require_encoded
 from mlsteps.tables._targets import as_column as as_column
+from mlsteps.tables._targets import require_in_step as require_in_step
 from mlsteps.tables._timeline import Timeline
 
 __all__ = ["Column", "Schema", "Timeline", "read_table"]

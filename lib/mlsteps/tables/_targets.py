@@ -1,5 +1,7 @@
 """Check a single column of labels or numbers: targets, predictions or scores."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -36,3 +38,26 @@ def as_column(values: ArrayLike, name: str) -> Labels:
     if column.dtype == object and len({isinstance(v, str) for v in column}) > 1:
         raise ValueError(f"{name} mixes text with numbers. Use one kind of value.")
     return column.to_numpy()
+
+
+def require_in_step(name: str, first: Any, other_name: str, other: Any) -> None:
+    """Rows are paired by position, so refuse indexes that would pair them otherwise."""
+    if not all(isinstance(t, pd.DataFrame | pd.Series) for t in (first, other)):
+        return
+    a, b = first.index, other.index
+    if a.equals(b):
+        return
+    shared = a.isin(b)
+    renumbered = any(index.equals(pd.RangeIndex(len(a))) for index in (a, b))
+    # After reset_index on one side, the labels no longer speak of the same rows.
+    if not shared.any() or (renumbered and not (shared.all() and b.isin(a).all())):
+        return
+    place, (one, two) = next(
+        (i, pair) for i, pair in enumerate(zip(a, b, strict=True)) if pair[0] != pair[1]
+    )
+    raise ValueError(
+        f"The rows of {name} and {other_name} are out of step: position {place} holds "
+        f"row {one!r} of {name} but row {two!r} of {other_name}. Was one sorted or "
+        f"filtered alone? Pass {other_name}.loc[{name}.index] to match them by label, "
+        f"or {other_name}.to_numpy() if the order is right."
+    )

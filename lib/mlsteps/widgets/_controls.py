@@ -22,12 +22,12 @@ class Control:
             raise TypeError(f"A control needs a list of values; got {values!r}.")
         if isinstance(values, Mapping):
             self._values = list(values.values())
-            self._texts = [_text(key) for key in values]
+            self._texts = _texts(list(values))
         else:
             self._values = [
                 v.item() if isinstance(v, np.generic) else v for v in values
             ]
-            self._texts = [_text(value) for value in self._values]
+            self._texts = _texts(self._values)
         if not self._values:
             raise ValueError("A control needs at least one value.")
         self._label = label
@@ -38,8 +38,9 @@ class Control:
 
     def _position_of(self, argument: str, wanted: Any) -> int:
         # Going by the text lets 0.3 find 0.1 + 0.2, and a dict's key find its value.
-        if _text(wanted) in self._texts:
-            return self._texts.index(_text(wanted))
+        for digits in range(17, 3, -1):
+            if _text(wanted, digits) in self._texts:
+                return self._texts.index(_text(wanted, digits))
         for position, value in enumerate(self._values):
             if value is wanted or np.array_equal(value, wanted):
                 return position
@@ -52,6 +53,7 @@ class Slider(Control):
 
     Paper and slides show the value ``still`` (by default the same as ``start``).
     ``label`` replaces the argument's name. A dict maps the text shown to the value.
+    ``start`` and ``still`` may also be given as that text, such as ``"None"``.
 
     >>> Slider([1, 3, 9, 27], start=9, label="neighbors")  # doctest: +ELLIPSIS
     <...Slider object at ...>
@@ -106,9 +108,22 @@ def label_of(name: str, control: Control) -> str:
     return control._label or name.replace("_", " ")
 
 
-def _text(value: Any) -> str:
+def _texts(values: list[Any]) -> list[str]:
+    """Numbers get four digits, or as many more as it takes to tell them apart."""
+    if len(values) > 2 and all(isinstance(value, float) for value in values):
+        steps = np.diff(values)
+        if np.allclose(steps, steps[0], atol=0):  # arange may miss 0 by a rounding.
+            values = [v if abs(v) > 1e-9 * abs(steps[0]) else 0.0 for v in values]
+    n_distinct = len({_text(value, 12) for value in values})
+    wordings = ([_text(value, digits) for value in values] for digits in range(4, 13))
+    return next(texts for texts in wordings if len(set(texts)) >= n_distinct)
+
+
+def _text(value: Any, digits: int) -> str:
     if isinstance(value, bool | np.bool_):
         return "yes" if value else "no"
     if isinstance(value, float):
-        return f"{float(f'{value:.4g}'):g}"
+        if 1000 <= abs(value) < 1e6:  # Keep every digit before the point.
+            digits = max(digits, len(str(round(abs(value)))))
+        return f"{value:.{digits}g}"
     return str(value)

@@ -18,6 +18,8 @@ from mlsteps.widgets._controls import Control
 
 # A figure is shown at 100 pixels an inch; drawing more keeps it sharp on dense screens.
 _SHOWN_DPI, _DRAWN_DPI = 100, 150
+# A label's box is larger than its ink by about this many pixels.
+_SPARE = 3
 
 #: For each control, the position of its current value.
 Setting = tuple[int, ...]
@@ -32,7 +34,7 @@ class Frame:
 
 
 class Renderer:
-    """Draws the frames of one explorer, all with the layout of its still."""
+    """Draws the frames of one explorer, with the layout of its still if they fit it."""
 
     def __init__(
         self,
@@ -46,6 +48,7 @@ class Renderer:
         self.start: Setting = tuple(c._start for c in controls.values())
         self.still_setting: Setting = tuple(c._still for c in controls.values())
         self._layout: list[Bbox] = []
+        self._clashes: set[tuple[int, int]] = set()
         #: The frame for paper and slides. A first step may be too bare to lay out by.
         self.still = self.frame(self.still_setting)
 
@@ -72,20 +75,58 @@ class Renderer:
                 plt.close(number)
 
     def _capture(self, figure: Figure, caption: str) -> Frame:
-        # Reusing the layout holds the axes still, and saves a third of the time.
-        if len(self._layout) == len(figure.axes) and not figure.subfigs:
-            figure.set_layout_engine("none")
-            for ax, position in zip(figure.axes, self._layout, strict=True):
-                ax.set_position(position)
         figure.set_dpi(_DRAWN_DPI)
         canvas = FigureCanvasAgg(figure)
-        canvas.draw()  # type: ignore[no-untyped-call]
+        if not self._fits_layout(figure):
+            canvas.draw()  # type: ignore[no-untyped-call]
         if not self._layout:
             self._layout = [ax.get_position(original=True) for ax in figure.axes]
+            self._clashes = _clashes(figure)
         pixels = np.asarray(canvas.buffer_rgba())  # type: ignore[no-untyped-call]
         width, height = (round(side * _SHOWN_DPI) for side in figure.get_size_inches())
         webp = to_webp(Image.fromarray(pixels), quickly=self.live)
         return Frame(webp, caption, width, height)
+
+    def _fits_layout(self, figure: Figure) -> bool:
+        """Draw with the still's layout, which holds the axes still and saves time.
+
+        If longer labels need more room than that leaves, undo it.
+        """
+        if len(self._layout) != len(figure.axes) or figure.subfigs:
+            return False
+        engine = figure.get_layout_engine()
+        own = [
+            (ax.get_position(original=True), ax.get_in_layout()) for ax in figure.axes
+        ]
+        figure.set_layout_engine("none")
+        for ax, position in zip(figure.axes, self._layout, strict=True):
+            ax.set_position(position)
+        figure.canvas.draw()
+        if _clashes(figure) <= self._clashes:
+            return True
+        if engine:
+            figure.set_layout_engine(engine)
+        for ax, (position, in_layout) in zip(figure.axes, own, strict=True):
+            ax.set_position(position)
+            ax.set_in_layout(in_layout)
+        return False
+
+
+def _clashes(figure: Figure) -> set[tuple[int, int]]:
+    """Which axes have labels that run into which others, or off the figure (-1)."""
+    found, inside = set(), figure.bbox.padded(_SPARE)
+    for i, ax in enumerate(figure.axes):
+        if not (ax.get_visible() and ax.axison):
+            continue
+        # Even if it is empty, an axis's label lies just beyond those of its ticks.
+        labels = [axis.label for axis in (ax.xaxis, ax.yaxis) if axis.get_visible()]
+        for part in filter(None, [*labels, ax.get_legend()]):
+            box = part.get_window_extent()
+            if not (inside.contains(*box.min) and inside.contains(*box.max)):
+                found.add((i, -1))
+            others = enumerate(other.bbox.padded(-_SPARE) for other in figure.axes)
+            found |= {(i, j) for j, other in others if j != i and box.overlaps(other)}
+    return found
 
 
 def _drawn_figure(result: object, already_open: set[int]) -> Figure:
