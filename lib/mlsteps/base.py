@@ -65,14 +65,14 @@ class Learner(Constrained, BaseEstimator):
                 delattr(self, name)
         self._check_parameters()
 
-    def _learn_columns(self, X: Table, y: ArrayLike) -> tuple[Floats, Labels]:
+    def _check_examples(self, X: Table, y: ArrayLike) -> tuple[Table, Labels]:
         self._start_fit()
         table = as_table(X)
         validate_data(self, X, y, skip_check_array=True)
-        targets = _one_for_each_row(y, len(table))
-        return self._learn_schema(X, table), targets
+        return table, _one_for_each_row(y, len(table))
 
     def _learn_schema(self, X: Table, table: Table) -> Floats:
+        """The last step of ``prepare``, since a schema may be taken for a fit."""
         schema = self._read_schema(table)
         matrix = self._to_matrix(table, schema)
         self.schema_, self._numbered_columns = schema, _numbered_columns(X)
@@ -133,7 +133,7 @@ class Classifier(ClassifierMixin, Learner):
 
     def prepare(self, X: Table, y: ArrayLike) -> tuple[Floats, Integers]:
         """Start a fit: return the matrix, and each label's position in ``classes_``."""
-        matrix, labels = self._learn_columns(X, y)
+        table, labels = self._check_examples(X, y)
         codes, classes = pd.factorize(labels, sort=True)
         # Text names classes, and so do a few whole numbers. Other numbers may be a
         # regression target by mistake.
@@ -145,7 +145,7 @@ class Classifier(ClassifierMixin, Learner):
             raise ValueError(
                 f"{type(self).__name__} needs two or more classes, but y has one class."
             )
-        return matrix, codes
+        return self._learn_schema(X, table), codes
 
     def predict(self, X: Table) -> Labels:
         """The most probable class of each row; a tie goes to the first class."""
@@ -172,8 +172,9 @@ class Regressor(RegressorMixin, Learner):
 
     def prepare(self, X: Table, y: ArrayLike) -> tuple[Floats, Floats]:
         """Start a fit: return the matrix, and the targets as floats."""
-        matrix, targets = self._learn_columns(X, y)
-        return matrix, _as_numbers(self, targets, "y")
+        table, targets = self._check_examples(X, y)
+        numbers = _as_numbers(self, targets, "y")
+        return self._learn_schema(X, table), numbers
 
 
 class Unsupervised(Learner):

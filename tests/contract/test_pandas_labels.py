@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from scipy.stats import norm
 
-from mlsteps import bayes, datasets, evaluation, plots, rules, trees
+from mlsteps import bayes, beliefs, datasets, evaluation, plots, rules, trees
 
 X, y = datasets.load("weather_nominal")
 
@@ -73,3 +73,9 @@ def test_numbered_probabilities_cannot_stand_for_other_labels():
     named = pd.DataFrame(chances, columns=[-1, 1])
     parts = evaluation.decompose_error(predictions, named, loss="zero_one")
     assert (parts.bias, parts.noise) == pytest.approx((0, 0.15))
+
+
+def test_the_value_counts_of_zeros_and_ones_are_read_by_label():
+    shares = pd.Series([1, 1, 1, 0]).value_counts(normalize=True)
+    network = beliefs.BeliefNetwork([beliefs.Node("r", shares, states=[0, 1])])
+    assert network.query("r").to_dict() == pytest.approx({0: 0.25, 1: 0.75})

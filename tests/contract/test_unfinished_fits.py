@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from sklearn.base import is_classifier
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import check_is_fitted
 from tests.contract.learners import ALL, NAIVE, STRICT, UNSUPERVISED, each, fit, sample
@@ -37,6 +38,17 @@ def test_a_table_that_is_refused(model):
     fitted = fit(model, X, y)
     with pytest.raises(ValueError, match="infinity"):
         fitted.fit(np.full((60, 2), np.inf), y)
+    assert_has_no_model(fitted, X)
+
+
+@STRICT
+@each([model for model in LEARNERS if model not in UNSUPERVISED])
+def test_targets_that_are_refused(model):
+    X, y = sample(0)
+    fitted = fit(model, X, y)
+    wrong = X[:, 0] + 0.5 if is_classifier(model) else ["a", "b"] * (len(X) // 2)
+    with pytest.raises(ValueError, match=r"continuous|predicts numbers"):
+        fitted.fit(X, wrong)
     assert_has_no_model(fitted, X)
 
 

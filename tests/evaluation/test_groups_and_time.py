@@ -96,3 +96,11 @@ def test_a_class_with_one_group_stays_in_training(seed):
     options = {"stratify": y, "groups": np.arange(8), "random_state": seed}
     train, test = ours.train_test_split(y, **options)
     assert (set(train), test.tolist()) == ({0, 1, 2, 3, 4}, [0, 0])
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_rare_class_of_groups_is_on_both_sides(seed):
+    groups = np.repeat(np.arange(16), 20)
+    options = {"stratify": groups < 3, "groups": groups, "random_state": seed}
+    train, test = ours.train_test_split(groups < 3, test_size=0.2, **options)
+    assert (train.sum(), test.sum()) == (40, 20)

@@ -161,5 +161,15 @@ def test_a_function_that_hides_its_positive_class_is_refused():
         ["a"] * 10 + ["b"] * 10,
     )
     assert evaluation.cross_validate(*data, cv=2, metric=telling).mean == 1
+
+    def declaring(y_true, y_score):
+        return evaluation.roc_auc_score(y_true, y_score, pos_label="a")
+
+    def harmless(y_true, y_score):
+        return evaluation.roc_auc_score(y_true, y_score, pos_label="b")
+
+    assert evaluation.cross_validate(*data, cv=2, metric=harmless).mean == 1
+    with pytest.raises(ValueError, match="sets pos_label inside"):
+        evaluation.cross_validate(*data, cv=2, metric=declaring)
     with pytest.raises(ValueError, match="sets pos_label inside"):
         evaluation.cross_validate(*data, cv=2, metric=hiding)

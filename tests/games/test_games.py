@@ -147,13 +147,13 @@ def test_a_bare_list_is_told_to_become_a_game():
 
 def test_a_board_as_a_list_is_told_to_be_a_string():
     with pytest.raises(ValueError, match="A board is a string"):
-        games.minimax(games.TicTacToe(), list("XX.OO...."))
+        minimax(TicTacToe(), list("XX.OO...."))
 
 
 def test_moves_may_come_from_a_generator_under_a_depth_limit():
-    class Lazy(games.TicTacToe):
+    class Lazy(TicTacToe):
         def moves(self, state):
             yield from super().moves(state)
 
-    found = games.minimax(Lazy(), "XX.OO....", depth=1, evaluate=lambda state: 0)
+    found = minimax(Lazy(), "XX.OO....", depth=1, evaluate=lambda state: 0)
     assert (found.value, found.move) == (1, 2)

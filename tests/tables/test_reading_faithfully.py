@@ -277,3 +277,41 @@ def test_free_text_is_kept_as_written_although_its_spellings_vary(read):
 def test_labels_are_not_taken_for_free_text(read, labels):
     with pytest.raises(ValueError, match="merge_labels"):
         column(read, *labels, labels[0].upper())
+
+
+@pytest.mark.parametrize("code", [-999, -999.0, "-999"])
+@pytest.mark.parametrize("cells", ["12.5 -999.0", "12,5 -999,00", "12.5 -999"])
+def test_a_number_for_missing_is_found_in_any_spelling(read, cells, code):
+    assert column(read, *cells.split(), missing=[code]).tolist() == pytest.approx(
+        [12.5, nan], nan_ok=True
+    )
+
+
+def test_missing_by_column_is_refused(read):
+    with pytest.raises(TypeError, match="one list for all the columns"):
+        column(read, "1", "0", missing={"a": [0]})
+
+
+@pytest.mark.parametrize("cells", [("1.200", "3.500", "950"), ("1.234 €", "3.567 €")])
+def test_points_that_may_group_thousands_are_asked_about(read, cells):
+    with pytest.raises(ValueError, match=r"could be 1\.2\d* or 12\d\d\. Pass decimal"):
+        column(read, *cells)
+    assert column(read, *cells, decimal=",").min() >= 950
+
+
+@pytest.mark.parametrize("cells", ["1.200 3.500", "1.234 950", "$1.200 $9", "0.500 2"])
+def test_three_decimals_as_programs_write_them_are_decimals(read, cells):
+    assert column(read, *cells.split())[0] < 2
+
+
+@pytest.mark.parametrize("last", [",9,12", "Total sales,9,12", "All shops,9,12", ",9,"])
+def test_a_row_of_sums_is_no_example(read, last):
+    text = f"name,a,b\nx,1,2\ny,3,4\nz,5,6\n{last}\n"
+    with pytest.raises(ValueError, match=r"sums .* skip_rows=\[5\]"):
+        read(text)
+    assert len(read(text, categories=["name"])) == 4
+
+
+@pytest.mark.parametrize("last", ["w,9,1", "w,9,", ",9,11"])
+def test_one_sum_by_chance_is_an_example(read, last):
+    assert len(read(f"name,a,b\nx,1,2\ny,3,4\nz,5,6\n{last}\n")) == 4

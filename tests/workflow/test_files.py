@@ -135,3 +135,27 @@ def test_what_a_workbook_would_spoil_is_refused(tmp_path, text, name, message):
     with pytest.raises(ValueError, match=message):
         workflow.write_spreadsheet(pd.DataFrame({"note": [text]}), tmp_path / name)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_workbook_keeps_the_names_of_rows(tmp_path):
+    shares = pd.Series({"mass": 0.7, "island": 0.3}, name="share").rename_axis("column")
+    sheet = load_workbook(
+        workflow.write_spreadsheet(shares, tmp_path / "a.xlsx")
+    ).active
+    assert list(sheet.values) == [("column", "share"), ("mass", 0.7), ("island", 0.3)]
+
+
+@pytest.mark.parametrize("code", ["007", "12345678901234567891", "A1"])
+def test_a_column_that_is_only_carried_along_is_never_changed(tmp_path, code):
+    table = pd.DataFrame({"id": [1, 2], "x": [0.5, 1.5], "paid": [3.5, 4.5]})
+    model = trees.DecisionTreeRegressor().fit(table[["x"]], [10, 20])
+    saved = workflow.save_model(model, tmp_path / "model.zip", like=table)
+    new = tmp_path / "new.csv"
+    new.write_text(f"id,x,paid,seen\n{code},0.5,2.5,01/02/2024\n5,1.5,3,03/04/2024\n")
+    assert workflow.predict_file(saved, new).to_dict("list") == {
+        "prediction": [10, 20],
+        "id": [code, "5"],
+        "x": [0.5, 1.5],
+        "paid": [2.5, 3],
+        "seen": ["01/02/2024", "03/04/2024"],
+    }

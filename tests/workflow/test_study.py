@@ -127,3 +127,55 @@ def test_another_metric_does_not_inherit_the_studys_direction():
     model, grid = trees.DecisionTreeClassifier(), {"max_depth": [0, 1]}
     tuning = study.tune(model, grid, metric=evaluation.error_rate, progress=False)
     assert tuning.model.max_depth == 1
+
+
+def dated(seed):
+    rng = np.random.default_rng(seed)
+    days, x = pd.date_range("2022-01-01", periods=1000), rng.normal(size=1000)
+    return pd.DataFrame({"date": days, "x": x, "y": x + rng.normal(size=1000) > 2.1})
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_rare_class_can_be_tuned_for_by_time(seed):
+    study = Study(dated(seed), "y", time="date")
+    tuning = study.tune(trees.DecisionTreeClassifier(), {"max_depth": [0, 2]})
+    assert tuning.settings == {"max_depth": 2}
+
+
+def test_another_number_of_folds_still_trains_on_the_past():
+    class Forecaster(evaluation.DummyClassifier):
+        def fit(self, X, y):
+            self.latest_ = X["date"].max()
+            return super().fit(X, y)
+
+        def predict_proba(self, X):
+            assert X["date"].min() > self.latest_
+            return super().predict_proba(X)
+
+    study = Study(dated(0), "y", time="date")
+    ranking = study.compare({"forecaster": Forecaster()}, cv=3, progress=False)
+    assert not ranking.failures
+    assert len(ranking.estimates["forecaster"].scores) == 3
+
+
+def test_ignoring_a_column_that_hid_copies_moves_only_the_copies():
+    rows = LOANS[["debt", "town", "late"]]
+    table = pd.concat([rows, rows[:20]], ignore_index=True)
+    table["entered"] = np.random.default_rng(1).random(len(table))
+    before, after = (Study(table, "late", ignore=names) for names in ([], "entered"))
+    moved = set(before.y_test.index) ^ set(after.y_test.index)
+    assert moved
+    assert moved <= set(range(N, N + 20))
+    assert not set(after.X.debt) & set(after.X_test.debt)
+
+
+def test_the_summary_accounts_for_every_row():
+    study = Study(LOANS, "late", time="opened", groups="client")
+    latest = LOANS.loc[study.X_test.index]
+    unused = LOANS.client.isin(latest.client).sum() - len(latest)
+    assert f"{unused} earlier rows are unused" in str(study)
+
+
+def test_the_summary_names_a_class_that_cannot_be_tested():
+    table = LOANS.assign(late=["unique", *LOANS.late[1:]])
+    assert "The test set has no row of 'unique'." in str(Study(table, "late"))

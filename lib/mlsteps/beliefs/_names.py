@@ -67,6 +67,8 @@ def in_order_of_states(values: Any, states: Mapping[str, States]) -> Any:
     names = [name or next(others) for name in named]
     places = {}
     for name, (labels, number) in zip(names, levels, strict=True):
+        if values.ndim == 1 and values.name in ("count", "proportion"):
+            labels = labels.rename(name)  # value_counts never numbers its rows.
         places[name] = _positions(labels, name, states[name])
         if number < values.ndim - 1:  # A row's labels hold for all of its cells.
             places[name] = places[name][:, None]

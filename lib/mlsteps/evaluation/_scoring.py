@@ -57,6 +57,8 @@ class Scorer:
         takes_model = len(required) == 3
         methods = _methods_for(function) if has_classes and not takes_model else ()
         classes = classes_in(y) if has_classes else []
+        if methods and len(classes) == 2:
+            _require_known_positive(function, classes)
         # The scores of many classes are comparable across rows only as probabilities.
         if methods == _SCORES and len(classes) > 2:
             methods = _SCORES[::-1]
@@ -115,7 +117,8 @@ class Scorer:
         if len(present := classes_in(y)) == 1:
             raise ValueError(
                 f"The {self.measure} needs positives and negatives, but a test set "
-                f"holds only {present[0]!r}. Use fewer folds (cv), or another metric."
+                f"holds only {present[0]!r}. Use fewer folds (cv) or a larger "
+                "test_size, or another metric."
             )
 
     def _scores(self, fitted: Any, X: Table) -> Floats:
@@ -188,22 +191,33 @@ def _methods_for(function: Any) -> tuple[str, ...]:
     """
     if declared := _declared_methods(function):
         return declared
-    inner = _unwrapped(function)
-    libraries = "sklearn.", "mlsteps."  # Their measures declare what they need.
-    if not inspect.isfunction(inner) or inner.__module__.startswith(libraries):
+    if not _is_users_own(inner := _unwrapped(function)):
         return ()
     used = inspect.getclosurevars(inner)
     called = [*used.nonlocals.values(), *used.globals.values()]
     called += [getattr(sklearn.metrics, name, None) for name in inner.__code__.co_names]
     needs = [_declared_methods(other) for other in called if callable(other)]
-    methods = min(filter(None, needs), key=len, default=())
+    return min(filter(None, needs), key=len, default=())
+
+
+def _is_users_own(function: Any) -> bool:
+    libraries = "sklearn.", "mlsteps."  # Their measures declare what they need.
+    return inspect.isfunction(function) and not function.__module__.startswith(
+        libraries
+    )
+
+
+def _require_known_positive(function: Any, classes: list[Any]) -> None:
+    """A metric gets the second class's scores, unless a parameter names the first."""
+    inner = _unwrapped(function)
+    if not _is_users_own(inner) or "pos_label" in _parameters(function):
+        return
     # Python keeps the keywords of each call as a tuple among the constants.
-    keywords = [c for c in inner.__code__.co_consts if isinstance(c, tuple)]
-    sets_label = any("pos_label" in names for names in keywords)
-    if methods and sets_label and "pos_label" not in _parameters(function):
+    constants = inner.__code__.co_consts
+    sets_label = any(isinstance(c, tuple) and "pos_label" in c for c in constants)
+    if sets_label and [label in constants for label in classes] != [False, True]:
         raise ValueError(
             "The metric sets pos_label inside itself, so it might be given the wrong "
             "class's scores. Pass functools.partial(measure, pos_label=...), or make "
             "pos_label a parameter with a default."
         )
-    return methods

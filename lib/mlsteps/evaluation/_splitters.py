@@ -106,11 +106,14 @@ def _draw_groups(
         drawn[own] = midpoints < share * sizes[own].sum()
     # Each class was rounded alone. While the whole is over a tenth off, move a group of
     # the class farthest from its share. Finer mending would favor the small groups.
+    # A class keeps one group to train on and, if there is room, one to be tested on.
+    fewest_tested = int(sizes[drawn].sum() <= 1.5 * share * len(groups))
     while True:
         shortfall = np.bincount(strata, (share - drawn) * sizes)
         total = round(shortfall.sum(), 6)
-        spare = ~drawn & (np.bincount(strata, ~drawn)[strata] > 1)  # One must train.
-        movable = (spare if total > 0 else drawn) & (sizes < 2 * abs(total))
+        surplus, fewest = (~drawn, 1) if total > 0 else (drawn, fewest_tested)
+        movable = surplus & (np.bincount(strata, surplus)[strata] > fewest)
+        movable &= sizes < 2 * abs(total)
         helps = order[movable[order]]
         if abs(total) <= share * len(groups) / 10 or len(helps) == 0:
             break

@@ -15,7 +15,7 @@ from mlsteps.evaluation._problem import Folds, Groups, Names, Problem
 from mlsteps.evaluation._report import Sentence, figure
 from mlsteps.evaluation._resampling import Estimate, mean_and_interval
 from mlsteps.evaluation._scoring import Metric
-from mlsteps.evaluation._splitters import TimeSeriesSplit, time_ranks
+from mlsteps.evaluation._splitters import Split, TimeSeriesSplit, time_ranks
 from mlsteps.parallel import repeat
 
 
@@ -78,8 +78,9 @@ def tune(
 
     The whole search runs on the training part of each split of ``cv``, and its choice
     is scored on the test part. It then runs on all the rows, to give the model. The
-    inner folds respect groups and copies, and go by time if ``cv`` does. The other
-    arguments are those of ``compare``.
+    inner folds respect groups and copies. They go by time if ``cv`` does, unless every
+    such fold would lack a class that the metric needs. The other arguments are those of
+    ``compare``.
 
     >>> from mlsteps import datasets, trees
     >>> tree, grid = trees.DecisionTreeClassifier(), {"max_depth": [1, 2]}
@@ -142,11 +143,7 @@ class _Search:
         from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
 
         part = self.problem.subset(train)
-        if self.times is None:
-            folds = part.list_splits(self.n_folds, self.seed)
-        else:
-            by_time = TimeSeriesSplit(self.n_folds, time=self.times[train])
-            folds = part.list_splits(by_time, None)
+        folds = self._inner_folds(part, train)
         options = {"cv": folds, "scoring": self._signed, "error_score": "raise"}
         search: GridSearchCV | RandomizedSearchCV
         if self.n_iter is None:
@@ -158,6 +155,25 @@ class _Search:
         if test is None:
             return search
         return self.problem.evaluate(search.best_estimator_, test)
+
+    def _inner_folds(self, part: Problem, train: Integers) -> list[Split]:
+        """Without those that lack a rare class which the measure needs."""
+
+        def usable(folds: list[Split]) -> list[Split]:
+            return [fold for fold in folds if all(map(part.can_score, fold))]
+
+        if self.times is not None:
+            by_time = TimeSeriesSplit(self.n_folds, time=self.times[train])
+            if folds := usable(part.list_splits(by_time, None)):
+                return folds
+            # Shuffling these early rows cannot reach the later ones that test them.
+        if folds := usable(part.list_splits(self.n_folds, self.seed)):
+            return folds
+        raise ValueError(
+            f"A training part of {len(train)} rows has too few of the rare class to "
+            f"choose settings by the {part.measure}. Use fewer folds (cv), or another "
+            "metric."
+        )
 
     def _signed(self, fitted: Any, X: Table, y: Any) -> float:
         return self.sign * self.problem.scorer(fitted, X, y)

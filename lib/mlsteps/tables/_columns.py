@@ -1,6 +1,9 @@
 """Decide what each column of text holds: numbers, truth values, dates or categories."""
 
+import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -21,6 +24,7 @@ from mlsteps.tables._numbers import STORED_POINT, as_shown
 _MISSING = {"?", "？", "n/a", "N/A", "N/a", "#N/A"}
 # What programs write for a missing cell. But NA is also Namibia, and North America.
 _USUALLY_MISSING = {"NA", "<NA>", "NaN", "nan", "NaT", "NULL", "null"}
+_PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?")
 
 
 @dataclass
@@ -42,15 +46,27 @@ class Converter:
         table: dict[str, Any] = {}
         while columns:
             cells = columns.pop(0)
-            table[cells.name] = self._read(cells)
+            table[cells.name] = self._or_as_written(cells, partial(self._read, cells))
         # Numbers wait for the end, because one column may settle the mark of another.
         numeric = [n for n, column in table.items() if isinstance(column, NumberColumn)]
         proven = {mark for name in numeric if (mark := table[name].proven_mark)}
         for name in numeric:
-            table[name] = self._as_numbers(table[name], proven)
+            read = partial(self._as_numbers, table[name], proven)
+            table[name] = self._or_as_written(table[name].cells, read)
         if not self.conventions.decimal and len(proven) == 1:
             self.conventions.decimal = proven.pop()
         return table
+
+    def _is_needed(self, name: str) -> bool:
+        return self.earlier.needed is None or name in self.earlier.needed
+
+    def _or_as_written(self, cells: Cells, read: Callable[[], Any]) -> Any:
+        try:
+            return read()
+        except ValueError:
+            if self._is_needed(cells.name):
+                raise
+            return _shown(cells).as_written()
 
     def _read(self, written: Cells) -> "pd.Series[Any] | NumberColumn":
         name, words = written.name, self.conventions.missing
@@ -61,7 +77,8 @@ class Converter:
         kind = self._earlier_kind(name)
         if kind in (None, "numbers"):
             numbers = NumberColumn.of(cells)
-            if numbers and (kind or not numbers.are_codes()):
+            is_settled = kind and self._is_needed(name)
+            if numbers and (is_settled or not numbers.are_codes()):
                 return numbers
             if numbers:
                 return self._as_labels(cells)
@@ -125,6 +142,12 @@ class Converter:
         name = column.cells.name
         values = column.values(self.conventions.decimal or self._mark(column, proven))
         unit, earlier = "".join(column.units), self.earlier.units.get(name, "")
+        # missing=[-999] also means -999.0, and -999,00.
+        codes = [
+            float(w) for w in self.conventions.missing if _PLAIN_NUMBER.fullmatch(w)
+        ]
+        if codes and unit != "%":
+            values = values.mask(values.isin(codes))
         # Without its sign, 0.12 is still a share. But 12 is more likely 12%.
         lost_percent = earlier == "%" and not unit and values.abs().max() > 1
         if (unit and earlier and unit != earlier) or lost_percent:
@@ -147,6 +170,8 @@ class Converter:
         earlier = self.earlier.decimal if self.earlier.sep == sep else None
         if earlier and proven <= {earlier}:
             return earlier
+        if proven != {","} and column.may_group_by_points():
+            raise column.ambiguity()
         # Where commas part the cells, a decimal comma is too odd to speak for others.
         if proven == {"."} or (proven == {","} and sep != ","):
             return next(iter(proven))

@@ -23,6 +23,8 @@ class Conventions:
     #: By column, "dmy" or the like, and "%" or the currency.
     date_orders: dict[str, str] = field(default_factory=dict)
     units: dict[str, str] = field(default_factory=dict)
+    #: If a model uses only these columns, a doubt about another leaves it as written.
+    needed: list[str] | None = None
 
     @classmethod
     def of(cls, table: pd.DataFrame) -> Self:

@@ -1,11 +1,16 @@
 """Find the table among the rows of a file: its header, its columns and its end."""
 
+import math
 import re
 from array import array
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, islice
+from typing import Any
+
+import numpy as np
+import pandas as pd
 
 from mlsteps.tables._cells import END, Cells, join_cells
 from mlsteps.tables._files import PADDING, Rows, require_small, tidy
@@ -71,6 +76,27 @@ def refuse_summary_row(columns: list[Cells], as_written: Sequence[str]) -> None:
             f"The last row, {word!r}, looks like a total or a note. Leave it out with "
             f"skip_rows=[{first.rows[-1]}], or keep it with "
             f"categories=[{first.name!r}]."
+        )
+
+
+def refuse_row_of_sums(table: Mapping[str, "pd.Series[Any]"], first: Cells) -> None:
+    """A spreadsheet's AutoSum leaves its totals with no label, or with any."""
+    n_sums, words = 0, []
+    for column in table.values():
+        if pd.isna(last := column.iloc[-1]):
+            continue
+        if column.dtype.kind not in "fi":
+            words.append(str(last))
+        elif math.isclose(last, column.iloc[:-1].sum()):
+            n_sums += int(np.count_nonzero(column.iloc[:-1].fillna(0)) > 2)
+        else:
+            return
+    # One column may add up by chance, as 1, 2, 3, 6 does.
+    is_marked = any(map(_SUMMARY.search, words)) or not (words or first.last)
+    if n_sums + is_marked > 1:
+        raise ValueError(
+            "The last row holds the sums of the rows above it. Leave it out with "
+            f"skip_rows=[{first.rows[-1]}], or keep it with {first.keep}."
         )
 
 

@@ -61,6 +61,14 @@ class NumberColumn:
         """Or in another currency that is written with commas between the thousands."""
         return bool(self.units) and self.units[0] in ("$", "US$", "£", "¥", "₹", "元")
 
+    def may_group_by_points(self) -> bool:
+        """As in 1.200 €, or in 1.200 beside 950, which would else be 1.2 or 950.000."""
+        if "." not in self.text or self.in_dollars or "%" in self.units:
+            return False
+        is_padded = re.search(rf"\.[0-9]{{2}}0{END}", self.text)
+        has_whole = re.search(rf"\0-?[1-9][0-9]*+{END}", self.text)
+        return bool(self.units or (is_padded and has_whole))
+
     def may_be_lists(self) -> bool:
         """A form saves the ticked boxes 1 and 3 as 1,3: always in rising order."""
         return (

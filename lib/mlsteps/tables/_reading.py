@@ -1,6 +1,6 @@
 """Read a table as people save it, and ask wherever a guess could be wrong."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -16,7 +16,7 @@ from mlsteps.tables._conventions import Conventions
 from mlsteps.tables._dates import ORDERS
 from mlsteps.tables._delimited import text_rows
 from mlsteps.tables._files import Rows, require_small, tidy
-from mlsteps.tables._layout import find_table, refuse_summary_row
+from mlsteps.tables._layout import find_table, refuse_row_of_sums, refuse_summary_row
 from mlsteps.tables._numbers import MARKS
 from mlsteps.tables._workbooks import workbook_rows
 
@@ -85,6 +85,11 @@ def read_table(
     skipped = set(_listed(skip_rows))
     for number in skipped:
         Integer(at_least=1).check("Each of skip_rows", number)
+    if isinstance(missing, Mapping):
+        raise TypeError(
+            "missing is one list for all the columns. For a single column, mark its "
+            "gaps after reading, as in table['dose'].replace(0, float('nan'))."
+        )
     like = pd.DataFrame() if like is None else like
     if not isinstance(like, pd.DataFrame):
         raise TypeError(f"like must be a DataFrame; got a {type(like).__name__}.")
@@ -109,7 +114,10 @@ def read_table(
             merge_labels=earlier.merge_labels or merge_labels,
         )
         refuse_summary_row(columns, conventions.categories)
+        first = columns[0]
         values = Converter(conventions, date_order, like).convert(columns)
+        if first.name not in conventions.categories:
+            refuse_row_of_sums(values, first)
     except ValueError as error:
         raise ValueError(f"{file.name}: {error}") from None
     for name, own in levels.items():

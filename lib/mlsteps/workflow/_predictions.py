@@ -1,5 +1,6 @@
 """Put a model's answers beside the rows of a new table."""
 
+from dataclasses import replace
 from os import PathLike
 from typing import Any
 
@@ -7,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from mlsteps.evaluation import require_columns
-from mlsteps.tables import read_table
+from mlsteps.tables import Conventions, read_table
 from mlsteps.workflow._saving import load_contents
 
 
@@ -50,7 +51,8 @@ def predict_file(
     """``predict_table`` for the model in the file ``saved``, and the table in ``path``.
 
     The table is read like the one that was saved with the model, and ``options`` go to
-    ``read_table``. The cautions of ``load_model`` apply.
+    ``read_table``. A column that the model does not use never stops the reading: in
+    any doubt it stays as written. The cautions of ``load_model`` apply.
 
     >>> from pathlib import Path
     >>> from tempfile import TemporaryDirectory
@@ -65,5 +67,8 @@ def predict_file(
     0        80.0   12   Ada
     """
     contents = load_contents(saved, any_version)
-    table = read_table(path, **{"like": contents["like"], **options})
-    return predict_table(contents["model"], table)
+    model, like = contents["model"], contents["like"]
+    like = pd.DataFrame() if like is None else like
+    if hasattr(model, "feature_names_in_"):
+        replace(Conventions.of(like), needed=[*model.feature_names_in_]).attach(like)
+    return predict_table(model, read_table(path, **{"like": like, **options}))

@@ -30,7 +30,7 @@ _UNWRITABLE = re.compile(
 def write_spreadsheet(
     table: pd.DataFrame, path: str | PathLike[str], *, overwrite: bool = False
 ) -> Path:
-    """Write ``table`` to an xlsx file, without its index.
+    """Write ``table`` to an xlsx file, with its index unless that is row numbers.
 
     Text stays text: ``007`` keeps its zeros, and ``=1+1`` is no formula. A CSV file
     cannot promise that. Whole numbers of more than 15 digits, dates before 1900 and
@@ -51,6 +51,12 @@ def write_spreadsheet(
             f"The name must end in .xlsx; got {Path(path).name!r}. Only a workbook can "
             "mark its text as text."
         )
+    if hasattr(type(table), "to_frame"):  # A Series, or the result of a comparison.
+        table = table.to_frame()  # type: ignore[operator]
+    if not isinstance(table, pd.DataFrame):
+        raise TypeError(f"table must be a DataFrame; got a {type(table).__name__}.")
+    if table.index.name is not None or table.index.dtype.kind not in "iu":
+        table = table.reset_index(allow_duplicates=True)
     if len(table) > _MOST_ROWS or table.shape[1] > _MOST_COLUMNS:
         raise ValueError(
             f"A sheet holds {_MOST_ROWS:,} rows and {_MOST_COLUMNS:,} columns, but the "

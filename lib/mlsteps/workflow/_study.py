@@ -95,34 +95,47 @@ class Study(Sentence):
         self._measure = problem.measure
         X, units = X.drop(columns=self.left_out), problem.units
 
-        train, test = self._lock(y, units, times, test_size)
+        train, test = self._lock(y, problem, times, test_size)
+        self._n_set_aside = len(y) - len(train) - len(test)
         self.X, self.y = X.iloc[train], y.iloc[train]
         self.X_test, self.y_test = X.iloc[test], y.iloc[test]
         self._labeled = table.drop(columns=target).iloc[train]
         self._groups = None if units is None else units[train]
         self._test_groups = None if units is None else units[test]
-        self.cv = self._splitter(n_folds, None if times is None else times.iloc[train])
+        self._times = None if times is None else times.iloc[train]
+        self.cv = self._splitter(n_folds)
 
     def _lock(
-        self, y: "pd.Series[Any]", units: Integers | None, times: Any, share: float
+        self, y: "pd.Series[Any]", problem: Problem, times: Any, share: float
     ) -> tuple[Integers, Integers]:
         if times is not None:
             last = evaluation.TimeSeriesSplit(1, time=times.to_numpy(), test_size=share)
-            [(train, test)] = last.split(y, groups=units)
-        else:
-            rows = np.arange(len(y))
-            # With groups, a class of one row goes to the training set unrefused.
-            train, test = evaluation.train_test_split(
-                rows,
-                test_size=share,
-                stratify=y.to_numpy() if self.task == "classification" else None,
-                groups=rows if units is None else units,
-                random_state=self._seed,
+            [(train, test)] = last.split(y, groups=problem.units)
+            return np.sort(train), np.sort(test)
+        rows = np.arange(len(y))
+        # With groups, a class of one row goes to the training set unrefused.
+        _, test = evaluation.train_test_split(
+            rows,
+            test_size=share,
+            stratify=y.to_numpy() if self.task == "classification" else None,
+            groups=rows if problem.groups is None else problem.groups,
+            random_state=self._seed,
+        )
+        locked = np.isin(rows, test)
+        # Which rows are copies depends on the columns in use. They follow their first
+        # row, so that ignoring one more column does not draw the whole split again.
+        if (units := problem.units) is not None:
+            locked = pd.Series(locked).groupby(units).transform("first").to_numpy()
+        if locked.all() or not locked.any():
+            raise ValueError(
+                "So many rows are copies of others that none is left to test on. "
+                "Drop the copies with table.drop_duplicates()."
             )
-        return np.sort(train), np.sort(test)
+        return rows[~locked], rows[locked]
 
-    def _splitter(self, most: int, times: Any) -> Any:
+    def _splitter(self, most: int) -> Any:
         """As many folds as can each be given every class, but two at least."""
+        times = self._times
         units = np.arange(len(self.y)) if self._groups is None else self._groups
         most = min(most, len(np.unique(units)))
         if times is not None:
@@ -163,6 +176,8 @@ class Study(Sentence):
         measure = {"metric": self.metric, "higher_is_better": self._higher_is_better}
         if options.get("metric", self.metric) != self.metric:
             measure = {}  # Another metric has a direction of its own.
+        if self._times is not None and isinstance(options.get("cv"), int):
+            options = options | {"cv": self._splitter(options["cv"])}  # Still by time.
         return self._shared(*models) | measure | options
 
     def compare(self, models: Mapping[str, Any], **options: Any) -> evaluation.Ranking:
@@ -221,6 +236,16 @@ class Study(Sentence):
             )
         if self._group_name is not None:
             sentences.append(f"Rows with the same {self._group_name!r} stay together.")
+        if self._n_set_aside:
+            sentences.append(
+                f"{self._n_set_aside:,} earlier rows are unused, because the test set "
+                "holds a copy of them or a row of their group."
+            )
+        if self.task == "classification" and (absent := {*self.y} - {*self.y_test}):
+            names = ", ".join(map(repr, sorted(absent)))
+            sentences.append(
+                f"The test set has no row of {names}. Try a larger test_size."
+            )
         if self._n_unlabeled:
             sentences.append(
                 f"{self._n_unlabeled:,} rows had no target, and are unused."
