@@ -200,11 +200,9 @@ def test_canvas_gets_one_column_and_notebooks(week):
     after = rows_of(week.out / "for-canvas.csv")
     assert list(after[0]) == ["Student", "ID", "SIS User ID", "Section", "Lab 1 (5501)"]
     grades = {row["Student"].strip(): row["Lab 1 (5501)"] for row in after}
-    assert (grades["Points Possible"], grades["Łukasz 01"], grades["Student 18"]) == (
-        "100",
-        "EX",
-        "40",
-    )
+    assert grades["Points Possible"] == "100"
+    # A row that was not filled in would undo what has been entered since the export.
+    assert not {"Łukasz 01", "Student 18", week.who["corrupt"]} & set(grades)
     assert (grades["学生 02"], grades[week.who["late"]]) == ("83.33", "62.5")
     with (
         ZipFile(week.out / "feedback-for-canvas.zip") as feedback,
@@ -219,12 +217,12 @@ def test_canvas_gets_one_column_and_notebooks(week):
     assert "Say *why*" in notebook.cells[-1].source
 
     # A grade that we sent may be corrected. One that a person entered may not.
-    save(sheet, after)
+    rows[2]["Lab 1 (5501)"] = grades["学生 02"]
+    save(sheet, rows)
     week.read_all(3)
     week.run("return", week.out, sheet)
-    assert [
-        row["Lab 1 (5501)"] for row in rows_of(week.out / "for-canvas.csv")[1:3]
-    ] == ["EX", "100"]
+    first = rows_of(week.out / "for-canvas.csv")[1]
+    assert (first["Student"], first["Lab 1 (5501)"]) == ("学生 02", "100")
 
 
 def test_grading_again_reruns_only_what_changed_and_loses_nothing(
@@ -374,3 +372,101 @@ def test_a_row_of_totals_in_a_worksheet_is_named(tmp_path):
     sheet.write_text("Identifier;Full name;Grade\nParticipant 7;A;4\n;Total;4\n")
     with pytest.raises(TeachingError, match="the row that begins 'Total'"):
         read_sheet(sheet)
+
+
+def add_row(out, **cells):
+    rows = rows_of(out / "marks.csv")
+    save(out / "marks.csv", [*rows, dict.fromkeys(rows[0], "") | cells])
+
+
+def returned_grades(week):
+    (path,) = week.out.glob("for-*.csv")
+    rows = [list(row.values()) for row in rows_of(path)]
+    return {row[1 if "moodle" in path.name else 0]: row[4] for row in rows}
+
+
+@both
+@pytest.mark.parametrize("known_by", ["id", "email"])
+def test_a_student_who_is_added_by_hand_gets_their_total(week, known_by):
+    number = "118" if week.rows()["学生 02"]["system"] == "moodle" else "4118"
+    who = {"id": number} if known_by == "id" else {"email": "s18@example.invalid"}
+    add_row(week.out, student="Student 18", total="4,5", **who)
+    add_row(week.out, student="Average", total="3")
+    week.run("return", week.out, week.folder / "sheet.csv")
+    assert returned_grades(week)["Student 18"] == "75"
+    assert len(week.rows()) == SIZE + 1
+    assert week.rows()["Student 18"]["total"] == "4.5"
+
+
+def test_a_row_that_is_nobodys_or_a_second_one_is_named(week):
+    rows = rows_of(week.out / "marks.csv")
+    add_row(week.out, student="Student 18", total="4")
+    assert "Student 18 is not in this class" in week.regrade(status=1)
+    save(week.out / "marks.csv", [*rows, rows[-1] | {"student": "Student 18"}])
+    assert "two rows are for 学生 02" in week.regrade(status=1)
+
+
+@both
+def test_work_that_came_by_email_joins_the_class(week, solved, tmp_path):
+    (tmp_path / "emailed").mkdir()
+    (tmp_path / "emailed/student 18.ipynb").write_bytes(as_file(solved()))
+    week.run("grade", 1, tmp_path / "emailed", "--out", week.out)
+    week.read_all()
+    week.run("return", week.out, week.folder / "sheet.csv")
+    assert returned_grades(week)["Student 18"] == "83.33"
+
+
+def test_a_student_from_a_plain_folder_can_be_renamed(
+    grade_one, solved, tmp_path, small_course, read_marks
+):
+    grade_one(solved())
+    out = tmp_path / "class-graded"
+    type_in(out, {"student-01": {"student": "Student One", "total": "5"}})
+    with chdir(small_course):
+        assert main(["grade", "1", str(tmp_path / "class")]) == 0
+    assert {name: r["total"] for name, r in read_marks(out).items()} == {
+        "Student One": "5"
+    }
+
+
+def test_words_added_to_our_comment_in_moodle_are_kept(week):
+    sheet = week.folder / "sheet.csv"
+    week.read_all()
+    week.run("return", week.out, sheet)
+    rows = rows_of(week.out / "for-moodle.csv")
+    rows[0]["Feedback comments"] += " See me on Friday."
+    rows[1]["Feedback comments"] = f"<p>{rows[1]['Feedback comments']}</p>"
+    save(sheet, rows)
+    week.read_all(3)
+    assert "Kept: the comment that Łukasz 01" in week.run("return", week.out, sheet)
+    after = [row["Feedback comments"] for row in rows_of(week.out / "for-moodle.csv")]
+    assert after[:2] == [rows[0]["Feedback comments"], "Your mark is 6 out of 6."]
+
+
+def test_a_typed_total_is_questioned_when_the_work_changes(week, solved):
+    type_in(week.out, {"Łukasz 01": {"total": "1"}, "学生 02": {"total": "2"}})
+    late = {"Łukasz 01_101_assignsubmission_file/a.ipynb": as_file(solved(why="New."))}
+    (week.folder / "week.zip").write_bytes(zipped(late))
+    said = week.regrade()
+    assert said.count("has handed in again since you typed the total") == 1
+    row = week.rows()["Łukasz 01"]
+    assert (row["total"], "The work has changed since." in row["notes"]) == ("1", True)
+
+
+def test_more_points_than_a_question_has_are_refused(week):
+    type_in(week.out, {"学生 02": {"read:why": "22"}})
+    assert "is 22. Give 0 to 3." in week.regrade(status=1)
+
+
+def test_an_ungraded_student_with_a_typed_mark_needs_a_total(week):
+    type_in(week.out, {week.who["corrupt"]: {"mark": "2"}})
+    said = week.run("return", week.out, week.folder / "sheet.csv")
+    assert f"{week.who['corrupt']} is not graded; type a total" in said
+
+
+@pytest.mark.parametrize("week", ["canvas"], indirect=True)
+def test_a_quiz_about_the_lab_is_not_taken_for_the_lab(week):
+    sheet = week.folder / "sheet.csv"
+    assert "Filled in 'Lab 1 (5501)' for" in week.run("return", week.out, sheet)
+    sheet.write_bytes(sheet.read_bytes().replace(b"Lab 1 (", b"Pre-lab 1 quiz ("))
+    assert "Which column" in week.run("return", week.out, sheet, status=1)

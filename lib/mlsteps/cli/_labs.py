@@ -123,10 +123,11 @@ def _handout(options: argparse.Namespace) -> int:
 
 def _grade(options: argparse.Namespace) -> int:
     """run a class's notebooks in a sandbox, and mark them by the lab's checks"""
+    from mlsteps.teaching.labs.edits import take_in_edits
     from mlsteps.teaching.labs.gradebook import Gradebook
     from mlsteps.teaching.labs.grading import Grader, grade_class, results_folder
     from mlsteps.teaching.labs.lab import FOLDER, find_lab
-    from mlsteps.teaching.labs.results import take_in_edits, write_results
+    from mlsteps.teaching.labs.results import write_results
     from mlsteps.teaching.labs.returning import read_sheet, take_in_names
     from mlsteps.teaching.labs.running import Limits
     from mlsteps.teaching.labs.sandbox import Sandbox, find_sandbox
@@ -170,9 +171,10 @@ def _sum_up(results: Path, unread: int) -> int:
 
 def _mark(options: argparse.Namespace) -> int:
     """read and mark the class's experiments and written answers, in the browser"""
+    from mlsteps.teaching.labs.edits import take_in_edits
     from mlsteps.teaching.labs.gradebook import Gradebook
     from mlsteps.teaching.labs.marking_page import Desk, marking_server
-    from mlsteps.teaching.labs.results import take_in_edits, write_results
+    from mlsteps.teaching.labs.results import write_results
 
     book = Gradebook(options.results)
     take_in_edits(book)
@@ -201,8 +203,9 @@ def _mark(options: argparse.Namespace) -> int:
 
 def _return(options: argparse.Namespace) -> int:
     """fill in Moodle's or Canvas's sheet of grades, and pack the feedback for it"""
+    from mlsteps.teaching.labs.edits import take_in_edits
     from mlsteps.teaching.labs.gradebook import Gradebook
-    from mlsteps.teaching.labs.results import take_in_edits, write_results
+    from mlsteps.teaching.labs.results import write_results
     from mlsteps.teaching.labs.returning import fill, read_sheet, take_in_names
 
     book, sheet = Gradebook(options.results), read_sheet(options.sheet)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from nbformat import NotebookNode
 from nbgrader.utils import is_solution
@@ -121,15 +122,16 @@ def _failures(
     """One sentence for each kind of failure, naming the cells that it befell."""
     ids = {cell.id for cell in lab.source.cells}
     missing = {o.message for o in outcomes.values() if o.error == UNWRITTEN}
+    after_checks = takewhile(lambda cell: not is_check(cell), reversed(cells))
+    has_own_code = any(c.id not in ids and c.cell_type == "code" for c in after_checks)
     failed: dict[str, list[str]] = {}
-    for place, cell in enumerate(cells):
+    for cell in cells:
         outcome = outcomes.get(cell.id, Outcome())
         if is_solution(cell) and cell.cell_type == "code" and not cell.source:
             # It is no blank if the work stands in a cell of the student's own.
-            follows = all(c.id not in ids for c in cells[place + 1 : place + 2])
             is_reading = any(cell.id == reading.id for reading in lab.readings)
             is_missing = not missing.isdisjoint(lab.names_asked[cell.id])
-            if (not follows or cell is cells[-1]) if is_reading else is_missing:
+            if not has_own_code if is_reading else is_missing:
                 failed.setdefault("Left blank", []).append(cell.id)
         elif outcome.error and outcome.error != UNWRITTEN:
             failed.setdefault(_describe(outcome, is_check(cell)), []).append(cell.id)

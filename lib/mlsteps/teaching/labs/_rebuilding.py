@@ -57,13 +57,15 @@ def rebuild(submission: Submission, lab: Lab) -> Work:
             place = name
         elif name and not is_solution(handout[name]):
             edited.add(name)
-            if is_check(handout[name]) and cell.kind == "code":
+            is_code_check = is_check(handout[name]) and cell.kind == "code"
+            if is_code_check and not _defines(cell, lab.names_asked_before(name)):
                 continue
             # An edited code cell runs too, before the original: it may hold an import.
-            if cell.kind != "code":
+            if cell.kind != "code" or is_code_check:
                 place, cell = name, _without(handout[name].source, cell)
         added.setdefault(place, []).append(cell)
 
+    _move_before_checks(added, answers, lab)
     cells = _new_cells(added.get(None, []), "the start")
     for ours in deepcopy(lab.source.cells):
         if is_solution(ours):
@@ -73,6 +75,29 @@ def rebuild(submission: Submission, lab: Lab) -> Work:
             ours.pictures = answer.pictures if answer else []
         cells += [ours, *_new_cells(added.get(ours.id, []), ours.id)]
     return Work(cells, _damage(lab, Counter(names), edited), bool(answers or added))
+
+
+def _move_before_checks(
+    added: dict[str | None, list[SubmittedCell]],
+    answers: dict[str, SubmittedCell],
+    lab: Lab,
+) -> None:
+    """In a live notebook, an answer below its check passes once both have been run."""
+    places = [None, *(cell.id for cell in lab.source.cells)]
+    for blank, asked in lab.names_asked.items():
+        homes = [p for p in places if any(_defines(c, asked) for c in added.get(p, []))]
+        is_checked = all(blank != reading.id for reading in lab.readings)
+        if blank in answers or not (is_checked and homes):
+            continue
+        if places.index(homes[0]) > places.index(blank):
+            own = added[homes[0]]
+            added.setdefault(blank, []).extend(c for c in own if c.kind == "code")
+            added[homes[0]] = [c for c in own if c.kind != "code"]
+
+
+def _defines(cell: SubmittedCell, names: list[str]) -> bool:
+    defined = _DEFINITION.findall(cell.source) if cell.kind == "code" else []
+    return any(name in names for name in defined)
 
 
 def _new_cells(cells: list[SubmittedCell], after: str) -> list[NotebookNode]:
@@ -89,7 +114,7 @@ def _new_cells(cells: list[SubmittedCell], after: str) -> list[NotebookNode]:
 
 
 def _without(question: str, cell: SubmittedCell) -> SubmittedCell:
-    """What a student typed into the cell of a question."""
+    """What a student typed into the cell of a question or a check."""
     rest = cell.source.replace(question, "").strip()
     return SubmittedCell([], cell.kind, rest, "", cell.pictures)
 

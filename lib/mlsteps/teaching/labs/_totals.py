@@ -1,10 +1,11 @@
 """One student's result: the checks' marks together with what people have entered."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from mlsteps.teaching.labs._marking import ASKING, Block
-from mlsteps.teaching.labs.gradebook import Entries, Record, Scheme, digest
+from mlsteps.teaching.labs.gradebook import Entries, Gradebook, Record, Scheme, digest
 from mlsteps.teaching.labs.lab import Reading
 
 
@@ -43,11 +44,16 @@ class Result:
     def writing(self) -> list[Block]:
         """All that could be an answer for a person to read, wherever it stands."""
         parts = {reading.id for reading in self.scheme.readings}
+        blocks = self.record.marks.blocks
+        last_check = max(
+            (i for i, b in enumerate(blocks) if b.kind == "check"), default=-1
+        )
         return [
             block
-            for block in self.record.marks.blocks
+            for place, block in enumerate(blocks)
             if block.kind in ("markdown", "raw")
             or (block.kind == "code" and block.part in parts)
+            or (block.kind == "code" and block.text and place > last_check)
         ]
 
     def seen(self, reading: Reading) -> str:
@@ -61,6 +67,20 @@ class Result:
         if points is None and not self.writing and self.record.marks.scores is not None:
             points = 0.0
         return Verdict(points, comment, is_stale and entry.get("points") is not None)
+
+    @property
+    def handed_in(self) -> str:
+        """A digest of the work, to keep with a mark or total that was typed for it."""
+        cells = self.record.submission.cells if self.record.submission else []
+        return digest([cell.source for cell in cells])
+
+    @property
+    def outdated(self) -> list[str]:
+        """Which of the mark and the total were typed before the work last changed."""
+        typed = [name for name in ("mark", "total") if self.entered(name) is not None]
+        return [
+            n for n in typed if self.entered(f"seen:{n}") not in (None, self.handed_in)
+        ]
 
     @property
     def unread(self) -> int:
@@ -103,3 +123,8 @@ class Result:
     def out_of(self) -> float:
         read = sum(reading.points for reading in self.readings)
         return sum(self.scheme.points.values()) + read
+
+
+def results_in(book: Gradebook) -> Iterator[Result]:
+    scheme, entries = book.scheme(), book.entries()
+    return (Result(scheme, record, entries) for record in book.records())

@@ -82,7 +82,12 @@ def grade_class(
 ) -> None:
     """Students from an earlier delivery stay, and are kept up to date."""
     lab = grader.lab
-    if book.exists and (other := book.scheme().lab) != lab.name:
+    # A first try under the wrong lab's number has left nothing worth keeping.
+    is_used = book.exists and (
+        any(record.submission for record in book.records())
+        or any(field in ("mark", "total") for _, field in book.entries())
+    )
+    if is_used and (other := book.scheme().lab) != lab.name:
         raise TeachingError(f"{book.results} holds lab {other}. Choose another --out.")
     with open_delivery(source) as hand_ins:
         new = {h.student.key: _read(h, lab, book) for h in hand_ins}

@@ -28,6 +28,11 @@ LIBRARY_NOTE = "<small>In Colab or VS Code, first run"
 _CODE_RUBRIC = [(1, "Runs the experiment as asked"), (1, "A clear, labeled figure")]
 _PROSE_RUBRIC = [(1, "Reads the result correctly"), (2, "Explains why it happens")]
 _SOLUTION_MARKER = re.compile(r"^.*(BEGIN|END) SOLUTION.*\n?", re.MULTILINE)
+_LIKE_A_MARKER = re.compile(
+    r"^[ \t]*[#=]+ *(?:begin|end)[ _-]*"
+    r"(?:solution|hidden[ _-]*test|mark[ _-]*scheme)s?\b.*",
+    re.MULTILINE | re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -152,6 +157,13 @@ def _read_source(path: Path) -> NotebookNode:
         cell.id = name or cell.get("id") or f"cell-{place}"
         if cell.cell_type == "markdown":
             cell.source = _with_chapter_numbers(cell.source, path)
+        for line in _LIKE_A_MARKER.findall(cell.source):
+            if not without_answers.MARKER.search(line):
+                raise ValueError(
+                    f"{line.strip()!r} in cell {cell.id} would hide nothing from "
+                    "students. Write BEGIN or END, and then SOLUTION, HIDDEN TESTS or "
+                    "MARK SCHEME, in capitals."
+                )
     return notebook
 
 

@@ -14,10 +14,9 @@ from urllib.parse import parse_qsl, urlsplit
 from mlsteps.teaching.errors import TeachingError
 from mlsteps.teaching.labs._feedback import TEMPLATES
 from mlsteps.teaching.labs._marking import ASKING, Block
-from mlsteps.teaching.labs._totals import Result
+from mlsteps.teaching.labs._totals import Result, results_in
 from mlsteps.teaching.labs._typesetting import typeset
 from mlsteps.teaching.labs.gradebook import Gradebook
-from mlsteps.teaching.labs.results import results_in
 
 MAX_COMMENT = 10_000
 _PAGES = Path(__file__).with_name("pages")

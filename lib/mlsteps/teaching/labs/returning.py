@@ -4,21 +4,20 @@ import re
 import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
-from html import escape
+from html import escape, unescape
 from pathlib import Path, PurePosixPath
 
 from mlsteps.teaching.errors import TeachingError
 from mlsteps.teaching.files import zipped
-from mlsteps.teaching.labs._deliveries import Student
 from mlsteps.teaching.labs._feedback import feedback_notebook, feedback_page, headline
 from mlsteps.teaching.labs._spreadsheet import as_csv, number_in, read_rows
-from mlsteps.teaching.labs._totals import Result
+from mlsteps.teaching.labs._totals import Result, results_in
 from mlsteps.teaching.labs.gradebook import Gradebook
-from mlsteps.teaching.labs.results import results_in
 
 _PARTICIPANT = re.compile(r"\D+(\d+)")
+#: In the title of an assignment that goes with a lab, and is not that lab.
+_ABOUT_A_LAB = re.compile(r"(?i)\b(pre|post|prep\w*|quiz|survey|attendance|peer)\b")
 _CANVAS_COLUMNS = ("student", "id", "sis user id", "sis login id", "integration id")
-_OUR_COMMENT = "Your mark is "
 
 
 @dataclass(frozen=True)
@@ -31,8 +30,16 @@ class Sheet:
     rows: list[list[str]]
     students: dict[str, list[str]]
 
-    def row_of(self, student: Student) -> list[str] | None:
-        """Moodle numbers a team's files by the team, so the name must agree too."""
+    def row_of(self, result: Result) -> list[str] | None:
+        student = result.record.student
+        if not student.system:  # The work came by another way, or was added by hand.
+            for known in result.entered("email", ""), result.name:
+                rows = [
+                    r for r in self.students.values() if _words(known) in map(_words, r)
+                ]
+                if _words(known) and len(rows) == 1:
+                    return rows[0]
+        # Moodle numbers a team's files by the team, so the name must agree too.
         row = self.students.get(student.key)
         if row is None or self.system == "canvas":
             return row
@@ -81,8 +88,9 @@ def read_sheet(path: Path) -> Sheet:
 def take_in_names(book: Gradebook, sheet: Sheet) -> None:
     """Canvas's files have only a squeezed name, and Moodle's no lasting identity."""
     entries = book.entries()
-    students = (record.student for record in book.records())
-    rows = {student.key: row for student in students if (row := sheet.row_of(student))}
+    rows = {
+        r.record.student.key: row for r in results_in(book) if (row := sheet.row_of(r))
+    }
     if not rows:
         raise TeachingError(
             f"No student in {sheet.path} is in {book.results}. Is it the sheet of this "
@@ -109,16 +117,16 @@ def fill(
     place = _grade_column(sheet, book.scheme().lab, column)
     comments = sheet.column("Feedback comments")
     feedback: dict[str, bytes] = {}
-    count = 0
-    for result in results_in(book):
-        key = result.record.student.key
-        row, returned = (
-            sheet.row_of(result.record.student),
-            result.entered("returned", []),
-        )
+    filled: list[list[str]] = []
+    results = [(result, sheet.row_of(result)) for result in results_in(book)]
+    for result, row in results:
+        key, returned = result.record.student.key, result.entered("returned", [])
         if row is None or result.total is None:
             why = "is not in the sheet" if row is None else _why_no_total(result)
             report(f"Left out: {result.name} {why}.")
+            continue
+        if sum(own is row and other.total is not None for other, own in results) > 1:
+            report(f"Left out: {result.name} has two totals in marks.csv.")
             continue
         most = _maximum(sheet, row, place) or result.out_of
         grade = round(result.total * most / result.out_of, 2)
@@ -131,27 +139,43 @@ def fill(
                 f"Kept: {result.name} has {present} there, not {grade:g} (--replace)."
             )
             continue
-        row[place], count = f"{grade:g}", count + 1
-        if comments is not None and _is_ours(row[comments]):
-            words = f"{_OUR_COMMENT}{headline(result)}. {result.entered('comment', '')}"
-            row[comments] = escape(words.strip())
+        if not 0 <= grade <= most:
+            report(f"Check: {result.name} gets {grade:g} out of {most:g}.")
+        row[place] = f"{grade:g}"
+        filled.append(row)
+        if comments is not None:
+            row[comments] = _comment(book, result, row[comments], report)
         if grade not in returned:
             book.enter("sheet", key, "returned", [*returned, grade])
         feedback |= _feedback_file(result)
-    report(f"Filled in {count} of the sheet's {len(sheet.students)} students.")
+    report(
+        f"Filled in {sheet.header[place].strip()!r} for {len(filled)} of the sheet's "
+        f"{len(sheet.students)} students."
+    )
     return {
-        f"for-{sheet.system}.csv": _filled(sheet, place),
+        f"for-{sheet.system}.csv": _as_upload(sheet, place, filled),
         f"feedback-for-{sheet.system}.zip": zipped(feedback),
     }
 
 
-def _is_ours(comment: str) -> bool:
-    text = re.sub("<[^<>]*>", "", comment).strip()
-    return not text or text.startswith(_OUR_COMMENT)
+def _comment(
+    book: Gradebook, result: Result, present: str, report: Callable[[str], None]
+) -> str:
+    """Ours, unless a person has written one in Moodle, or added to an earlier one."""
+    words = f"Your mark is {headline(result)}. {result.entered('comment', '')}".strip()
+    sent = result.entered("commented", [])
+    # Moodle's editor adds tags and changes the spacing.
+    text = "".join(unescape(re.sub("<[^<>]*>", "", present)).split())
+    if text and text not in ("".join(ours.split()) for ours in (words, *sent)):
+        report(f"Kept: the comment that {result.name} has there.")
+        return present
+    if words not in sent:
+        book.enter("sheet", result.record.student.key, "commented", [*sent, words])
+    return escape(words)
 
 
 def _why_no_total(result: Result) -> str:
-    if result.mark is None:
+    if result.record.marks.scores is None:
         return "is not graded; type a total into marks.csv"
     return f"has {result.unread} unread; run `mlsteps mark`"
 
@@ -164,7 +188,11 @@ def _grade_column(sheet: Sheet, lab: str, chosen: str | None) -> int:
     elif sheet.system == "canvas":
         number = re.escape(lab.partition("-")[0].lstrip("0"))
         title = re.compile(rf"(?i)\blab\W*0*{number}\b.*\(\d+\)$")
-        found = [i for i, text in enumerate(sheet.header) if title.search(text.strip())]
+        found = [
+            i
+            for i, text in enumerate(sheet.header)
+            if title.search(text.strip()) and not _ABOUT_A_LAB.search(text)
+        ]
     elif (english := sheet.column("Grade")) is not None:
         found = [english]
     else:
@@ -198,18 +226,21 @@ def _maximum(sheet: Sheet, row: list[str], place: int) -> float | None:
     return number_in("".join(row[(place + 1 if english is None else english) :][:1]))
 
 
-def _filled(sheet: Sheet, place: int) -> bytes:
-    columns = list(range(len(sheet.header)))
+def _as_upload(sheet: Sheet, place: int, filled: list[list[str]]) -> bytes:
+    columns, rows = list(range(len(sheet.header))), sheet.rows
     if sheet.system == "canvas":
-        # The other assignments' columns would undo whatever was entered there since.
+        # Other assignments and students would undo whatever was entered for them since.
+        rows = [r for r in rows if r in filled or r not in sheet.students.values()]
         kept = [sheet.column(name) for name in (*_CANVAS_COLUMNS, "section")]
         columns = [i for i in columns if i in (*kept, place)]
-    rows = ([row[i] for i in columns] for row in [sheet.header, *sheet.rows])
-    return as_csv(rows, mark_as_utf8=sheet.system == "moodle")
+    table = ([row[i] for i in columns] for row in [sheet.header, *rows])
+    return as_csv(table, mark_as_utf8=sheet.system == "moodle")
 
 
 def _feedback_file(result: Result) -> dict[str, bytes]:
     student = result.record.student
+    if not student.system:  # There is no submission to attach it to.
+        return {}
     if student.system == "moodle":
         folder = f"{student.prefix}_assignsubmission_file"
         return {

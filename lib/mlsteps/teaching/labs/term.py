@@ -63,7 +63,11 @@ def _identity(row: Row, every: list[Row]) -> str:
     if row.get("system") == "canvas":
         return row["id"].removeprefix("'")
     name = row["student"].removeprefix("'").casefold()
-    same = (r for r in every if r["student"].removeprefix("'").casefold() == name)
+    same = [r for r in every if r["student"].removeprefix("'").casefold() == name]
+    # One week's work may have come by email.
+    ids = {r["id"].removeprefix("'") for r in same if r.get("system") == "canvas"}
+    if len(ids) == 1:
+        return ids.pop()
     emails = {row.get("email", "")} - {""} or {r.get("email", "") for r in same} - {""}
     if len(emails) > 1:
         raise TeachingError(

@@ -12,7 +12,7 @@ MARK = "mlsteps_without_answers"
 _STUB = ["# YOUR CODE HERE", "raise NotImplementedError()"]
 _TEXT_STUB = ["YOUR ANSWER HERE"]
 _REGION = "^([ \t]*).*BEGIN {0}.*\n(?:.*\n)*?.*END {0}.*\n"
-_MARKER = re.compile("(BEGIN|END) (SOLUTION|HIDDEN TESTS|MARK SCHEME)")
+MARKER = re.compile("(BEGIN|END) (SOLUTION|HIDDEN TESTS|MARK SCHEME)")
 
 
 def without_answers(source: bytes) -> bytes:
@@ -40,7 +40,7 @@ def _cut(cell: dict) -> str:  # type: ignore[type-arg]
     )
     for kind in ("HIDDEN TESTS", "MARK SCHEME"):
         text = re.sub(_REGION.format(kind), "", text, flags=re.MULTILINE)
-    if marker := _MARKER.search(text):
+    if marker := MARKER.search(text):
         raise ValueError(f"{marker[0]} has no partner in the cell {text[:60]!r}")
     if cell["metadata"].get("nbgrader", {}).get("solution") and not regions:
         return "\n".join(stub)
