@@ -13,7 +13,9 @@ from mlsteps import evaluation, plots
 from mlsteps.trees import DecisionTreeClassifier, DecisionTreeRegressor
 
 QUESTIONS = [f"How satisfied are you with the {x}?" for x in ("price", "food", "staff")]
-ANSWERS = ["Very dissatisfied", "Somewhat dissatisfied", "Neutral", "Very satisfied"]
+ANSWERS = [
+    f"{how} {not_}satisfied" for how in ("Very", "Somewhat") for not_ in ("", "dis")
+]
 
 
 @pytest.fixture(autouse=True)
@@ -135,9 +137,10 @@ def test_names_that_differ_in_two_places_stay_distinct():
     assert len({label.get_text() for label in labels}) == 6
 
 
-def test_long_class_names_do_not_print_over_each_other():
+@pytest.mark.parametrize("names", [ANSWERS[:2], ANSWERS, [*ANSWERS, "Neutral"]])
+def test_long_class_names_do_not_print_over_each_other(names):
     labels = plots.draw_confusion(
-        evaluation.confusion_matrix(ANSWERS, ANSWERS)
+        evaluation.confusion_matrix(names, names)
     ).get_xticklabels()
     assert all(label.get_rotation() == 45 for label in labels) or not overlapping(
         labels

@@ -45,8 +45,11 @@ def draw_confusion(matrix: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     size = plt.rcParams["font.size"]
     needed = text_width(max(texts, key=len), size) + 6
     names = shorten(table.index)
-    ax = ax or _empty_axes(min(_SIDE, len(table) * max(_CELL, needed)), names)
-    cell = min(ax.bbox.size) * 72 / ax.figure.dpi / len(table)
+    margin = max(text_width(name) for name in names)
+    ax = ax or _empty_axes(min(_SIDE, len(table) * max(_CELL, needed)), margin)
+    width, height = ax.bbox.size * 72 / ax.figure.dpi
+    # The layout will take the room for the rows' names from the axes.
+    cell = min(max(width - margin + 25, width / 3), height) / len(table)
 
     totals = counts.sum(axis=1)
     shades = np.ones((*counts.shape, 3))
@@ -74,11 +77,11 @@ def _leans_to_prediction(axis_name: object) -> int:
     return ("pred" in name) - is_truth
 
 
-def _empty_axes(side: float, names: list[str]) -> Axes:
+def _empty_axes(side: float, margin: float) -> Axes:
     if plt.get_fignums() and not (plt.gca().has_data() or plt.gca().texts):
         return plt.gca()
-    inches = (max(side, 200) + 60 + max(text_width(name, 10) for name in names)) / 72
-    return plt.subplots(figsize=(inches, inches), layout="constrained")[1]
+    inches = (max(side, 200) + 60 + margin) / 72
+    return plt.subplots(figsize=(inches, inches), layout="compressed")[1]
 
 
 def _name_classes(ax: Axes, names: list[str], cell: float) -> None:
@@ -87,7 +90,7 @@ def _name_classes(ax: Axes, names: list[str], cell: float) -> None:
     ax.set_yticks(places, map(literal, names))
     for across in names, [textwrap.fill(n, 9, break_long_words=False) for n in names]:
         lines = "\n".join(across).splitlines()
-        if all(text_width(line, 10) <= cell for line in lines):
+        if all(text_width(line) <= cell for line in lines):
             ax.set_xticks(places, map(literal, across))
             return
     ax.set_xticks(

@@ -9,7 +9,7 @@ def shorten(names: Iterable[object], width: int = 28) -> list[str]:
     """Each name on one line, cut to ``width`` unless nothing less sets it apart.
 
     >>> shorten(["Do you like the price?", "Do you like the food?", "Your age"], 16)
-    ['Do… price?', 'Do… food?', 'Your age']
+    ['Do you… price?', 'Do you… food?', 'Your age']
     """
     lines = [" ".join(str(name).split()) for name in names]
     alike: dict[str, set[str]] = {}
@@ -23,7 +23,7 @@ def shorten(names: Iterable[object], width: int = 28) -> list[str]:
         # Survey questions begin alike, so leave out most of the words that they share.
         shared = commonprefix(list(group))  # noqa: RUF071 (these are not paths)
         start = max(map(shared.rfind, " _")) + 1 or len(shared)
-        head = shared[: width // 3].rsplit(" ", 1)[0]
+        head = shared[: width // 2].rsplit(" ", 1)[0]
         labels |= {line: _cut(f"{head}… {line[start:]}", width) for line in group}
     uses = Counter(labels.values())
     return [labels[line] if uses[labels[line]] == 1 else line for line in lines]
