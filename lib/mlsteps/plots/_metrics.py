@@ -47,7 +47,7 @@ def draw_confusion(matrix: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     names = shorten(table.index)
     margin = max(text_width(name) for name in names)
     ax = ax or _empty_axes(min(_SIDE, len(table) * max(_CELL, needed)), margin)
-    width, height = ax.bbox.size * 72 / ax.figure.dpi
+    width, height = (side * 72 / ax.figure.dpi for side in ax.bbox.size)
     # The layout will take the room for the rows' names from the axes.
     cell = min(max(width - margin + 25, width / 3), height) / len(table)
 
