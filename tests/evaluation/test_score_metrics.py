@@ -148,6 +148,17 @@ def test_a_fold_without_positives_is_named(metric):
         )
 
 
+def test_a_positive_class_in_a_variable_is_not_guessed():
+    rare = 0
+
+    def error(y_true, p):
+        return 1 - evaluation.roc_auc_score(y_true, p, pos_label=rare)
+
+    X, y = np.arange(20.0)[:, None], [0] * 10 + [1] * 10
+    with pytest.raises(ValueError, match="sets pos_label inside"):
+        evaluation.cross_validate(LogisticRegression(), X, y, metric=error)
+
+
 def test_a_function_that_hides_its_positive_class_is_refused():
     def hiding(y_true, p):
         return evaluation.roc_auc_score(y_true, p, pos_label="a")

@@ -179,3 +179,9 @@ def test_drawings_in_one_cell_do_not_overwrite_each_other(customers):
 def test_a_network_of_numbers_is_told_to_use_text():
     with pytest.raises(TypeError, match="name must be text"):
         plots.draw_network({1: [0], 2: [1]})
+
+
+def test_a_target_is_not_taken_for_a_prediction_by_its_first_letters():
+    truth = pd.Series(list("aab"), name="prediabetes")
+    ax = plots.draw_confusion(pd.crosstab(truth, np.array(list("abb"))))
+    assert [text.get_text() for text in ax.texts] == list("1101")

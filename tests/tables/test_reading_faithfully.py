@@ -309,7 +309,16 @@ def test_a_row_of_sums_is_no_example(read, last):
     text = f"name,a,b\nx,1,2\ny,3,4\nz,5,6\n{last}\n"
     with pytest.raises(ValueError, match=r"sums .* skip_rows=\[5\]"):
         read(text)
-    assert len(read(text, categories=["name"])) == 4
+    if last.startswith(","):
+        with pytest.raises(ValueError, match="fill in its first cell"):
+            read(text, categories=["name"])
+    else:
+        assert len(read(text, categories=["name"])) == 4
+
+
+def test_sums_are_found_among_rounded_numbers(read):
+    with pytest.raises(ValueError, match="sums"):
+        read("n,a,b\nx,1.33,2\ny,2.33,3\nz,3.33,4\n,7.00,9\n")
 
 
 @pytest.mark.parametrize("last", ["w,9,1", "w,9,", ",9,11"])

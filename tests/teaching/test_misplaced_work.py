@@ -26,6 +26,19 @@ def test_an_answer_below_its_check_counts(grade_one, without_square):
     assert (row["mark"], row["notes"]) == ("3", "")
 
 
+def test_it_counts_though_the_stub_was_touched(grade_one, solved):
+    notebook = solved(square="def square(x):\n    pass")
+    notebook.cells.append(new_code_cell(f"{HELPER}\n{SQUARE}"))
+    assert grade_one(notebook)["mark"] == "3"
+
+
+def test_code_beside_such_an_answer_keeps_its_place(grade_one, without_square):
+    without_square.cells.insert(-1, new_code_cell("side = 3"))
+    without_square.cells.append(new_code_cell(f"{HELPER}\n{SQUARE}\nsquare(side)"))
+    row = grade_one(without_square)
+    assert (row["mark"], row["notes"]) == ("3", "")
+
+
 def test_an_answer_in_the_cell_of_its_check_counts(grade_one, without_square):
     without_square.cells[-2].source += f"\n{HELPER}\n{SQUARE}"
     assert grade_one(without_square)["mark"] == "3"

@@ -470,3 +470,40 @@ def test_a_quiz_about_the_lab_is_not_taken_for_the_lab(week):
     assert "Filled in 'Lab 1 (5501)' for" in week.run("return", week.out, sheet)
     sheet.write_bytes(sheet.read_bytes().replace(b"Lab 1 (", b"Pre-lab 1 quiz ("))
     assert "Which column" in week.run("return", week.out, sheet, status=1)
+
+
+@pytest.mark.parametrize("week", ["canvas"], indirect=True)
+def test_a_slip_in_a_typed_id_gives_nobody_the_mark(week):
+    add_row(week.out, student="Someone Else", id="4118", total="6")
+    said = week.run("return", week.out, week.folder / "sheet.csv")
+    assert "Someone Else is not in the sheet" in said
+    assert "Student 18" not in returned_grades(week)
+
+
+def test_an_id_may_be_typed_as_moodle_shows_it(week):
+    add_row(week.out, student="Student 18", id="Participant 118", total="3")
+    week.run("return", week.out, week.folder / "sheet.csv")
+    assert returned_grades(week)["Student 18"] == "50"
+
+
+def test_a_namesake_can_be_added(week):
+    add_row(week.out, student="Student 17", email="s18@example.invalid", total="3")
+    week.read_all()
+    week.run("return", week.out, week.folder / "sheet.csv")
+    assert [returned_grades(week)[f"Student {n}"] for n in (17, 18)] == ["83.33", "50"]
+
+
+def test_an_added_student_who_hands_in_after_all(week, solved):
+    sheet = week.folder / "sheet.csv"
+    add_row(week.out, student="Student 18", email="s18@example.invalid", total="0")
+    late = {"Student 18_118_assignsubmission_file/a.ipynb": as_file(solved())}
+    (week.folder / "week.zip").write_bytes(zipped(late))
+    week.regrade()
+    assert "Student 18 has two rows" in week.run("return", week.out, sheet)
+    save(
+        week.out / "marks.csv", [r for r in rows_of(week.out / "marks.csv") if r["id"]]
+    )
+    week.read_all()
+    week.run("return", week.out, sheet)
+    assert returned_grades(week)["Student 18"] == "83.33"
+    assert len(rows_of(week.out / "marks.csv")) == SIZE + 1

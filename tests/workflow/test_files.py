@@ -159,3 +159,9 @@ def test_a_column_that_is_only_carried_along_is_never_changed(tmp_path, code):
         "paid": [2.5, 3],
         "seen": ["01/02/2024", "03/04/2024"],
     }
+
+
+def test_an_index_that_is_a_column_too_is_written_once(tmp_path):
+    table = pd.DataFrame({"id": ["a"], "x": [1]}).set_index("id", drop=False)
+    written = workflow.write_spreadsheet(table, tmp_path / "a.xlsx")
+    assert read_table(written).to_dict("list") == {"id": ["a"], "x": [1]}

@@ -158,17 +158,6 @@ def test_another_number_of_folds_still_trains_on_the_past():
     assert len(ranking.estimates["forecaster"].scores) == 3
 
 
-def test_ignoring_a_column_that_hid_copies_moves_only_the_copies():
-    rows = LOANS[["debt", "town", "late"]]
-    table = pd.concat([rows, rows[:20]], ignore_index=True)
-    table["entered"] = np.random.default_rng(1).random(len(table))
-    before, after = (Study(table, "late", ignore=names) for names in ([], "entered"))
-    moved = set(before.y_test.index) ^ set(after.y_test.index)
-    assert moved
-    assert moved <= set(range(N, N + 20))
-    assert not set(after.X.debt) & set(after.X_test.debt)
-
-
 def test_the_summary_accounts_for_every_row():
     study = Study(LOANS, "late", time="opened", groups="client")
     latest = LOANS.loc[study.X_test.index]
@@ -179,3 +168,10 @@ def test_the_summary_accounts_for_every_row():
 def test_the_summary_names_a_class_that_cannot_be_tested():
     table = LOANS.assign(late=["unique", *LOANS.late[1:]])
     assert "The test set has no row of 'unique'." in str(Study(table, "late"))
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_table_that_was_pasted_twice_keeps_its_class_shares(seed):
+    once = LOANS[["debt"]][:100].assign(y=np.arange(100) < 6)
+    study = Study(pd.concat([once, once], ignore_index=True), "y", random_state=seed)
+    assert (len(study.y_test), study.y_test.sum()) == (40, 2)

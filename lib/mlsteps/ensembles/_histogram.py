@@ -35,10 +35,14 @@ def presorted_or_binned(
     return sample
 
 
-def _ranks(columns: Floats) -> NDArray[np.int32]:
+def _ranks(columns: Floats) -> NDArray[np.unsignedinteger]:
     """Each value's place among its column's distinct ones. SciPy's is slow to load."""
     order, values = columns.argsort(), np.sort(columns)
-    ranks, rises = np.zeros(columns.shape, np.int32), values[:, 1:] != values[:, :-1]
+    twice_as_wide = np.uint32 if columns.shape[1] <= 2**16 else np.uint64
+    ranks, rises = (
+        np.zeros(columns.shape, twice_as_wide),
+        values[:, 1:] != values[:, :-1],
+    )
     np.put_along_axis(ranks, order[:, 1:], rises.cumsum(axis=1), axis=1)
     return ranks
 

@@ -1,6 +1,7 @@
 """Give a measure what it measures: labels, scores or probabilities."""
 
 import inspect
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -215,9 +216,18 @@ def _require_known_positive(function: Any, classes: list[Any]) -> None:
     # Python keeps the keywords of each call as a tuple among the constants.
     constants = inner.__code__.co_consts
     sets_label = any(isinstance(c, tuple) and "pos_label" in c for c in constants)
-    if sets_label and [label in constants for label in classes] != [False, True]:
+    if sets_label and _labels_typed_in(inner) != {str(classes[1])}:
         raise ValueError(
             "The metric sets pos_label inside itself, so it might be given the wrong "
             "class's scores. Pass functools.partial(measure, pos_label=...), or make "
             "pos_label a parameter with a default."
         )
+
+
+def _labels_typed_in(function: Any) -> set[str]:
+    try:
+        source = inspect.getsource(function)
+    except OSError:
+        return set()
+    typed = re.findall(r"pos_label *= *([^,)]+)", source)
+    return {text.strip().strip("'\"") for text in typed}

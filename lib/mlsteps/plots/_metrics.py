@@ -1,5 +1,6 @@
 """Pictures of how a model did."""
 
+import re
 import textwrap
 
 import matplotlib.pyplot as plt
@@ -72,9 +73,9 @@ def draw_confusion(matrix: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
 
 def _leans_to_prediction(axis_name: object) -> int:
     """As in ``pd.crosstab(predicted, actual)``, where the columns hold the truth."""
-    name = str(axis_name).casefold()
-    is_truth = any(word in name for word in ("true", "truth", "actual", "observed"))
-    return ("pred" in name) - is_truth
+    words = {*re.findall("[a-z]+", str(axis_name).casefold())}
+    is_truth = bool(words & {"true", "truth", "actual", "observed"})
+    return bool(words & {"pred", "predicted", "prediction", "predictions"}) - is_truth
 
 
 def _empty_axes(side: float, margin: float) -> Axes:

@@ -20,6 +20,8 @@ from mlsteps.tables._numbers import as_shown, is_number
 _HEAD = 200
 #: About this many cells are held as separate strings at a time, to stay in cache.
 _BATCH = 4000
+#: How far a sum may be off, since a spreadsheet saves fractions as it shows them.
+_ROUNDING = {"i": 0.0, "f": 0.005}
 _SUMMARY = re.compile(
     r"((grand |sub)?totals?|sum|average|mean|合计|总计|小计|平均值?)[:：]?",
     re.IGNORECASE,
@@ -85,18 +87,19 @@ def refuse_row_of_sums(table: Mapping[str, "pd.Series[Any]"], first: Cells) -> N
     for column in table.values():
         if pd.isna(last := column.iloc[-1]):
             continue
-        if column.dtype.kind not in "fi":
+        if (kind := column.dtype.kind) not in _ROUNDING:
             words.append(str(last))
-        elif math.isclose(last, column.iloc[:-1].sum()):
+        elif math.isclose(last, column.iloc[:-1].sum(), rel_tol=_ROUNDING[kind]):
             n_sums += int(np.count_nonzero(column.iloc[:-1].fillna(0)) > 2)
         else:
             return
     # One column may add up by chance, as 1, 2, 3, 6 does.
     is_marked = any(map(_SUMMARY.search, words)) or not (words or first.last)
     if n_sums + is_marked > 1:
+        cure = f"keep it with {first.keep}" if first.last else "fill in its first cell"
         raise ValueError(
             "The last row holds the sums of the rows above it. Leave it out with "
-            f"skip_rows=[{first.rows[-1]}], or keep it with {first.keep}."
+            f"skip_rows=[{first.rows[-1]}], or {cure}."
         )
 
 

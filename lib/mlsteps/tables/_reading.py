@@ -116,7 +116,7 @@ def read_table(
         refuse_summary_row(columns, conventions.categories)
         first = columns[0]
         values = Converter(conventions, date_order, like).convert(columns)
-        if first.name not in conventions.categories:
+        if not (first.last and first.name in conventions.categories):
             refuse_row_of_sums(values, first)
     except ValueError as error:
         raise ValueError(f"{file.name}: {error}") from None

@@ -295,7 +295,14 @@ def leave_too_few(n_left: Floats, min_leaf: float) -> Mask:
     return np.minimum(n_left, n_left[..., -1:] - n_left) < min_leaf - SLACK
 
 
-def _sort(values: Floats) -> tuple[Integers, Floats]:
+def _sort(values: NDArray[Any]) -> tuple[Integers, NDArray[Any]]:
+    """Each row's order, and its sorted values."""
+    if values.dtype.kind == "u" and (n := values.shape[1]) > FEW_ROWS:
+        # A rank fills half of its bits, and its position can ride in the other half
+        # through a plain sort, which is far quicker than argsort.
+        half = 4 * values.itemsize
+        pairs = np.sort(values << half | np.arange(n, dtype=values.dtype))
+        return (pairs & (2**half - 1)).astype(np.intp), pairs >> half
     order = values.argsort()
     values.sort()
     return order, values

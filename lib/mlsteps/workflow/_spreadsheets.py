@@ -55,7 +55,8 @@ def write_spreadsheet(
         table = table.to_frame()  # type: ignore[operator]
     if not isinstance(table, pd.DataFrame):
         raise TypeError(f"table must be a DataFrame; got a {type(table).__name__}.")
-    if table.index.name is not None or table.index.dtype.kind not in "iu":
+    is_numbering = table.index.name is None and table.index.dtype.kind in "iu"
+    if not is_numbering and not table.columns.isin(table.index.names).any():
         table = table.reset_index(allow_duplicates=True)
     if len(table) > _MOST_ROWS or table.shape[1] > _MOST_COLUMNS:
         raise ValueError(

@@ -95,7 +95,7 @@ class Study(Sentence):
         self._measure = problem.measure
         X, units = X.drop(columns=self.left_out), problem.units
 
-        train, test = self._lock(y, problem, times, test_size)
+        train, test = self._lock(y, units, times, test_size)
         self._n_set_aside = len(y) - len(train) - len(test)
         self.X, self.y = X.iloc[train], y.iloc[train]
         self.X_test, self.y_test = X.iloc[test], y.iloc[test]
@@ -106,32 +106,22 @@ class Study(Sentence):
         self.cv = self._splitter(n_folds)
 
     def _lock(
-        self, y: "pd.Series[Any]", problem: Problem, times: Any, share: float
+        self, y: "pd.Series[Any]", units: Integers | None, times: Any, share: float
     ) -> tuple[Integers, Integers]:
         if times is not None:
             last = evaluation.TimeSeriesSplit(1, time=times.to_numpy(), test_size=share)
-            [(train, test)] = last.split(y, groups=problem.units)
-            return np.sort(train), np.sort(test)
-        rows = np.arange(len(y))
-        # With groups, a class of one row goes to the training set unrefused.
-        _, test = evaluation.train_test_split(
-            rows,
-            test_size=share,
-            stratify=y.to_numpy() if self.task == "classification" else None,
-            groups=rows if problem.groups is None else problem.groups,
-            random_state=self._seed,
-        )
-        locked = np.isin(rows, test)
-        # Which rows are copies depends on the columns in use. They follow their first
-        # row, so that ignoring one more column does not draw the whole split again.
-        if (units := problem.units) is not None:
-            locked = pd.Series(locked).groupby(units).transform("first").to_numpy()
-        if locked.all() or not locked.any():
-            raise ValueError(
-                "So many rows are copies of others that none is left to test on. "
-                "Drop the copies with table.drop_duplicates()."
+            [(train, test)] = last.split(y, groups=units)
+        else:
+            rows = np.arange(len(y))
+            # With groups, a class of one row goes to the training set unrefused.
+            train, test = evaluation.train_test_split(
+                rows,
+                test_size=share,
+                stratify=y.to_numpy() if self.task == "classification" else None,
+                groups=rows if units is None else units,
+                random_state=self._seed,
             )
-        return rows[~locked], rows[locked]
+        return np.sort(train), np.sort(test)
 
     def _splitter(self, most: int) -> Any:
         """As many folds as can each be given every class, but two at least."""

@@ -4,6 +4,7 @@ Only the text of the student's cells is carried over. The checks, their points a
 order always come from the source, whatever was done to them in the submission.
 """
 
+import ast
 import re
 from collections import Counter
 from copy import deepcopy
@@ -19,10 +20,11 @@ from mlsteps.teaching.labs._submission import (
     SubmittedCell,
     UngradableError,
 )
-from mlsteps.teaching.labs.lab import FORMAT, LIBRARY_NOTE, Lab, is_check
+from mlsteps.teaching.labs.lab import FORMAT, LIBRARY_NOTE, Lab, as_python, is_check
 
 MAX_CELLS = 1000
 _DEFINITION = re.compile(r"^(?:def|class) (\w+)", re.MULTILINE)
+_DECLARATIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,7 @@ def rebuild(submission: Submission, lab: Lab) -> Work:
                 place, cell = name, _without(handout[name].source, cell)
         added.setdefault(place, []).append(cell)
 
-    _move_before_checks(added, answers, lab)
+    _repeat_before_checks(added, answers, lab)
     cells = _new_cells(added.get(None, []), "the start")
     for ours in deepcopy(lab.source.cells):
         if is_solution(ours):
@@ -77,22 +79,49 @@ def rebuild(submission: Submission, lab: Lab) -> Work:
     return Work(cells, _damage(lab, Counter(names), edited), bool(answers or added))
 
 
-def _move_before_checks(
+def _repeat_before_checks(
     added: dict[str | None, list[SubmittedCell]],
     answers: dict[str, SubmittedCell],
     lab: Lab,
 ) -> None:
-    """In a live notebook, an answer below its check passes once both have been run."""
+    """In a live notebook, an answer below its check passes once both have been run.
+
+    Only definitions are repeated, since an experiment beside them needs its own place.
+    """
     places = [None, *(cell.id for cell in lab.source.cells)]
-    for blank, asked in lab.names_asked.items():
+    readings = {reading.id for reading in lab.readings}
+    checked = {c: names for c, names in lab.names_asked.items() if c not in readings}
+    for blank, asked in checked.items():
         homes = [p for p in places if any(_defines(c, asked) for c in added.get(p, []))]
-        is_checked = all(blank != reading.id for reading in lab.readings)
-        if blank in answers or not (is_checked and homes):
+        is_below = homes and places.index(homes[0]) > places.index(blank)
+        if not is_below or (blank in answers and _gives_a_value(answers[blank])):
             continue
-        if places.index(homes[0]) > places.index(blank):
-            own = added[homes[0]]
-            added.setdefault(blank, []).extend(c for c in own if c.kind == "code")
-            added[homes[0]] = [c for c in own if c.kind != "code"]
+        others = {name for names in checked.values() for name in names} - set(asked)
+        lines = ["# Repeated from below, so that the check finds it."] + [
+            ast.unparse(statement)
+            for cell in added[homes[0]]
+            for statement in _statements(cell)
+            if isinstance(statement, _DECLARATIONS)
+            and getattr(statement, "name", "") not in others
+        ]
+        added.setdefault(blank, []).append(
+            SubmittedCell([], "code", "\n".join(lines), "", [])
+        )
+
+
+def _statements(cell: SubmittedCell) -> list[ast.stmt]:
+    try:
+        return ast.parse(as_python(cell.source)).body if cell.kind == "code" else []
+    except (SyntaxError, ValueError):
+        return []
+
+
+def _gives_a_value(cell: SubmittedCell) -> bool:
+    """As a stub does not, even if its ``raise`` has become ``pass``."""
+    nodes = (node for statement in _statements(cell) for node in ast.walk(statement))
+    return any(
+        isinstance(node, ast.Return | ast.Yield) and node.value for node in nodes
+    )
 
 
 def _defines(cell: SubmittedCell, names: list[str]) -> bool:

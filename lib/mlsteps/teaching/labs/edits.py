@@ -52,12 +52,14 @@ def take_in_edits(book: Gradebook) -> None:
     # Without revisions, the file is from before there were gradebooks.
     is_old = "revision" not in header
     edits: list[tuple[str, str, object]] = []
-    newcomers, seen = [], set()
+    newcomers, seen, listed = [], set[str](), set[str]()
     for line in lines:
         typed = dict(zip(header, line, strict=True))
         revision = int(number_in(typed.pop("revision", "")) or 0)
         is_known = 0 < revision <= len(written["revisions"])
-        was = now | (written["revisions"][revision - 1] if is_known else {})
+        then = written["revisions"][revision - 1] if is_known else {}
+        was = now | then
+        listed |= then.keys()
         key = _whose(typed, was)
         if key not in results:
             if is_old or not (record := _newcomer(typed, was, path)):
@@ -82,6 +84,12 @@ def take_in_edits(book: Gradebook) -> None:
                 edits += [(key, *edit)] if edit else []
                 if is_ours and name in ("mark", "total"):
                     edits.append((key, f"seen:{name}", results[key].handed_in))
+    # Deleting a row takes back a student whom the teacher added to the download.
+    has_ids = any(result.record.student.id for result in results.values())
+    for key in (listed & results.keys()) - seen:
+        record = results[key].record
+        if record.is_added_by_hand or (has_ids and not record.student.id):
+            book.remove_record(key)
     for record in newcomers:
         book.set_record(record)
     for entry in edits:
@@ -91,14 +99,18 @@ def take_in_edits(book: Gradebook) -> None:
 
 def _whose(typed: Row, rows: dict[str, Row]) -> str:
     """A student is known by their id or, without one, by their file or their name."""
-    for name in "id", "file", "student":
-        has_id = typed.get("id", "").strip()
-        same = [
-            key
-            for key, row in rows.items()
-            if row[name] and _is_unchanged(row[name], typed.get(name, ""))
-            if name == "id" or not (has_id and row["id"])
-        ]
+    if typed.get("id", "").strip():
+        rows_by = {
+            "id": rows,
+            "student": {k: r for k, r in rows.items() if not r["id"]},
+        }
+    elif typed.get("lab") == "":  # A new row may be for a namesake.
+        rows_by = {"student": {k: r for k, r in rows.items() if not r["file"]}}
+    else:
+        rows_by = {"file": rows, "student": rows}
+    for name, among in rows_by.items():
+        cell = typed.get(name, "")
+        same = [k for k, r in among.items() if r[name] and _is_unchanged(r[name], cell)]
         if len(same) == 1:
             return same[0]
     return ""
@@ -110,6 +122,7 @@ def _newcomer(typed: Row, rows: dict[str, Row], path: Path) -> Record | None:
         typed.get(column, "").strip().removeprefix("'")
         for column in ("student", "id", "email")
     )
+    number = re.sub(r"^\D+(?=\d+$)", "", number)  # Moodle's "Participant 104"
     if not (number or email) and _STATISTIC.fullmatch(name):
         return None
     if not (name and (number or email)):

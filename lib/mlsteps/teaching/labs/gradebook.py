@@ -45,6 +45,10 @@ class Record:
     marks: Marks
     conditions: str = ""
 
+    @property
+    def is_added_by_hand(self) -> bool:
+        return not self.marks.file
+
 
 class Gradebook:
     def __init__(self, results: Path) -> None:
@@ -77,6 +81,9 @@ class Gradebook:
 
     def set_record(self, record: Record) -> None:
         self.save(_file_of(record.student.key), asdict(record))
+
+    def remove_record(self, key: str) -> None:
+        (self.folder / _file_of(key)).unlink()
 
     def enter(self, marker: str, key: str, field: str, value: object) -> None:
         """``key`` is a student's, or empty for a setting of the whole class."""

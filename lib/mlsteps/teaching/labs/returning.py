@@ -16,7 +16,9 @@ from mlsteps.teaching.labs.gradebook import Gradebook
 
 _PARTICIPANT = re.compile(r"\D+(\d+)")
 #: In the title of an assignment that goes with a lab, and is not that lab.
-_ABOUT_A_LAB = re.compile(r"(?i)\b(pre|post|prep\w*|quiz|survey|attendance|peer)\b")
+_ABOUT_A_LAB = re.compile(
+    r"(?i)\b((pre|post)\W*lab|quiz|survey|attendance|peer review)\b"
+)
 _CANVAS_COLUMNS = ("student", "id", "sis user id", "sis login id", "integration id")
 
 
@@ -31,19 +33,24 @@ class Sheet:
     students: dict[str, list[str]]
 
     def row_of(self, result: Result) -> list[str] | None:
-        student = result.record.student
-        if not student.system:  # The work came by another way, or was added by hand.
-            for known in result.entered("email", ""), result.name:
-                rows = [
-                    r for r in self.students.values() if _words(known) in map(_words, r)
-                ]
-                if _words(known) and len(rows) == 1:
-                    return rows[0]
-        # Moodle numbers a team's files by the team, so the name must agree too.
-        row = self.students.get(student.key)
-        if row is None or self.system == "canvas":
+        student, row = (
+            result.record.student,
+            self.students.get(result.record.student.key),
+        )
+        # Moodle numbers a team's files by the team, and a typed id may have a slip. So
+        # the name must agree too, unless Canvas has squeezed it.
+        is_squeezed = self.system == "canvas" and not result.record.is_added_by_hand
+        if row and (is_squeezed or _words(student.name) <= _words(" ".join(row))):
             return row
-        return row if _words(student.name) <= _words(" ".join(row)) else None
+        for known in (
+            () if student.system else (result.entered("email", ""), result.name)
+        ):
+            rows = [
+                r for r in self.students.values() if _words(known) in map(_words, r)
+            ]
+            if _words(known) and len(rows) == 1:
+                return rows[0]
+        return None
 
     def column(self, *names: str) -> int | None:
         titles = [title.strip().casefold() for title in self.header]
@@ -125,8 +132,9 @@ def fill(
             why = "is not in the sheet" if row is None else _why_no_total(result)
             report(f"Left out: {result.name} {why}.")
             continue
-        if sum(own is row and other.total is not None for other, own in results) > 1:
-            report(f"Left out: {result.name} has two totals in marks.csv.")
+        twins = [other for other, own in results if own is row]
+        if sum(t.total is not None or t.mark is not None for t in twins) > 1:
+            report(f"Left out: {result.name} has two rows in marks.csv. Delete yours.")
             continue
         most = _maximum(sheet, row, place) or result.out_of
         grade = round(result.total * most / result.out_of, 2)
@@ -166,7 +174,8 @@ def _comment(
     sent = result.entered("commented", [])
     # Moodle's editor adds tags and changes the spacing.
     text = "".join(unescape(re.sub("<[^<>]*>", "", present)).split())
-    if text and text not in ("".join(ours.split()) for ours in (words, *sent)):
+    is_bare = re.fullmatch(r"(Yourmarkis[-\d.]+outof[\d.]+)?", text)
+    if not is_bare and text not in ("".join(ours.split()) for ours in (words, *sent)):
         report(f"Kept: the comment that {result.name} has there.")
         return present
     if words not in sent:
@@ -188,11 +197,9 @@ def _grade_column(sheet: Sheet, lab: str, chosen: str | None) -> int:
     elif sheet.system == "canvas":
         number = re.escape(lab.partition("-")[0].lstrip("0"))
         title = re.compile(rf"(?i)\blab\W*0*{number}\b.*\(\d+\)$")
-        found = [
-            i
-            for i, text in enumerate(sheet.header)
-            if title.search(text.strip()) and not _ABOUT_A_LAB.search(text)
-        ]
+        found = [i for i, text in enumerate(sheet.header) if title.search(text.strip())]
+        if any(_ABOUT_A_LAB.search(sheet.header[i]) for i in found):
+            found = []
     elif (english := sheet.column("Grade")) is not None:
         found = [english]
     else:

@@ -29,7 +29,8 @@ def term_marks(sheets: Sequence[Path], best: int, weight: float) -> bytes:
             if own.setdefault(lab, row) is not row:
                 raise TeachingError(
                     f"Two students in {lab} are called {row['student']}. Fill in their "
-                    "`email` in each lab's marks.csv; `mlsteps return` does that too."
+                    "`email` in each lab's marks.csv; `mlsteps return` does that too. "
+                    "If they are one person, delete the row that you added."
                 )
 
     counted, table = min(best, len(labs)), []
