@@ -100,3 +100,10 @@ def test_a_file_in_the_way_is_named(home, capsys):
     home.write_text("an essay")
     assert main(["init", str(home)]) == 1
     assert "课程 is a file" in capsys.readouterr().err
+
+
+def test_a_file_that_a_release_has_dropped_is_named(release, home):
+    unpack(home, release)
+    (release / "book/a.md").rename(release / "book/c.md")
+    assert unpack(home, release).retired == ["book/a.md"]
+    assert (home / "book/a.md").is_file()

@@ -195,6 +195,34 @@ def test_the_package_holds_nothing_of_a_dropped_chapter(mine):
     assert "mine.yml" in packed
 
 
+def test_the_package_holds_only_the_files_that_pages_use(tmp_path):
+    unpack(tmp_path)
+    (tmp_path / "book/teach/exams").mkdir()
+    for name in "midterm.toml", "teach/exams/exam-5-key.html", "campus.png":
+        (tmp_path / "book" / name).write_text("mine")
+    with (tmp_path / "book/index.md").open("a") as page:
+        page.write("![Our campus](campus.png)")
+    names = ZipFile(io.BytesIO(students_wheel(Course(tmp_path)))).namelist()
+    others = [
+        n for n in names if "_course/book" in n and not n.endswith(("md", "ipynb"))
+    ]
+    assert others == ["mlsteps/_course/book/campus.png"]
+
+
+@pytest.mark.parametrize(
+    "command", ["exam --seed 1", "quiz gift", "notebooks", "handout"]
+)
+def test_a_misspelt_chapter_is_not_taken_for_a_dropped_one(
+    tmp_path, monkeypatch, capsys, command
+):
+    unpack(tmp_path)
+    toc = tmp_path / "_toc.yml"
+    toc.write_text(toc.read_text().replace("logistic-regression", "logistic-regresion"))
+    monkeypatch.chdir(tmp_path)
+    assert main(command.split()) == 1
+    assert "logistic-regresion, and there is no such page" in capsys.readouterr().err
+
+
 def test_unmet_needs_are_named(mine, tmp_path):
     assert "In _toc.yml, rules needs pruning, which is left out." in order_problems(
         mine

@@ -162,6 +162,14 @@ def test_a_release_renews_what_was_only_run_and_keeps_what_was_edited(copy, caps
     assert "“nearest neighbors” (omitted)" in renewed
 
 
+def test_edited_work_is_told_its_new_number(tmp_path, files):
+    notebook = json.loads(files[NEIGHBORS])
+    notebook["cells"][0]["source"] = "My notes"
+    notebook["metadata"]["mlsteps"]["edition"]["file"] = "09-nearest-neighbors.ipynb"
+    (tmp_path / "09-nearest-neighbors.ipynb").write_text(json.dumps(notebook))
+    assert update(tmp_path, files) == {"09-nearest-neighbors.ipynb": NEIGHBORS}
+
+
 def test_a_file_that_is_not_ours_is_never_replaced(tmp_path, files):
     (tmp_path / NEIGHBORS).write_text("an essay")
     (tmp_path / "C-data.ipynb").symlink_to(tmp_path / "elsewhere")

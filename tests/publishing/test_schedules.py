@@ -93,6 +93,14 @@ def test_weeks_move_only_when_asked_and_a_deleted_file_is_passed_over(read):
     assert read(weeks).missing == ["chapter 'quantum'", "lab '99'"]
 
 
+def test_revision_stays_put_and_a_continued_chapter_moves_whole(read):
+    typed = ["rules", "rules", "pruning", "overfitting", "rules, pruning"]
+    weeks = "".join(f"- chapters: {names}\n" for names in typed)
+    moved = read(f"order: contents\nweeks:\n{weeks}").weeks
+    slugs = [", ".join(name.split("/")[-1] for name in w.chapters) for w in moved]
+    assert slugs == ["overfitting", "pruning", "rules", "rules", "rules, pruning"]
+
+
 def test_an_unknown_schedule_is_named(tmp_path):
     (tmp_path / "teaching/schedules").mkdir(parents=True)
     (tmp_path / "_config.yml").write_text("schedule: spring")
@@ -131,6 +139,7 @@ def test_a_date_is_read_rightly_or_its_doubt_is_named():
         ("January 2027", "needs a day"),
         ("30 February 2027", "not a date"),
         ("2027-13-01", "not a date"),
+        ("4-8 January 2027", "not one date"),
         ("Tuesday 11 January 2027", "it is a Monday"),
     ],
 )

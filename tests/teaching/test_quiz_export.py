@@ -15,7 +15,7 @@ from pyslet.qtiv1 import common, item, xml
 from mlsteps.cli import main
 from mlsteps.teaching.exams.kinds import KINDS
 from mlsteps.widgets.quizzes.bank import BANK, read_questions
-from mlsteps.widgets.quizzes.markdown import MARKDOWN
+from mlsteps.widgets.quizzes.markdown import MARKDOWN, render
 
 OWN = Path(__file__).with_name("own-quiz.toml")
 NUMERIC = Path(__file__).with_name("numeric-quiz.toml")
@@ -34,7 +34,7 @@ def words(html):
 
 def in_the_bank():
     def html(markdown):
-        return words(MARKDOWN.render(markdown))
+        return words(render(markdown, MARKDOWN))
 
     return [
         (html(q.ask), [(html(o.text), o.correct, html(o.why)) for o in q.options])
@@ -224,3 +224,32 @@ def test_a_refusal_names_its_cause(chapters, cause, tmp_path, monkeypatch, capsy
     (tmp_path / "rules.toml").write_bytes(OWN.read_bytes())
     assert main(["quiz", "gift", *chapters]) == 1
     assert cause in capsys.readouterr().err
+
+
+def quiz_of(folder, ask, options):
+    tables = [
+        f"[[question.option]]\ntext = '{text}'\nwhy = '3.'"
+        + "\ncorrect = true" * (i == 0)
+        for i, text in enumerate(options)
+    ]
+    lines = ["format = 1", "[[question]]", f"ask = {ask}", *tables]
+    (folder / "own.toml").write_text("\n".join(lines))
+    return folder / "own.toml"
+
+
+def test_an_option_that_looks_like_markdown_is_exported_as_typed(tmp_path):
+    options = ["> 0.5", "+", "-", "0.", "# of rows", "2*3 + 4*(5)", "$5-$10"]
+    quiz = quiz_of(tmp_path, "'Which *k*th is it?'", options)
+    with ZipFile(export("qti", tmp_path / "qti", quiz)) as package:
+        root = ET.fromstring(package.read(package.namelist()[-1]))
+    pages = [e.text for e in root.iter() if e.tag.endswith("mattext")]
+    texts = [BeautifulSoup(page, "html.parser").text.strip() for page in pages]
+    assert texts[:9] == ["Which kth is it?", *options, "3."]
+    gift = export("gift", tmp_path / "gift", quiz).read_text()
+    assert "=<p>&gt; 0.5</p>#<p>3.</p>" in gift
+
+
+@pytest.mark.parametrize("tex", [r"\theta", r"\frac12", r"a \neq b", r"\alpha"])
+def test_tex_in_double_quotes_is_refused(tmp_path, tex):
+    with pytest.raises(ValueError, match="single quotes"):
+        read_questions(quiz_of(tmp_path, f'"What is ${tex}$?"', "ab"))

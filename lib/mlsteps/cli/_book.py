@@ -58,6 +58,8 @@ def _init(options: argparse.Namespace) -> int:
         print(f"Kept your {name}{too}")
     for name in result.deleted:
         print(f"Did not bring back {name}, which you deleted")
+    for name in result.retired:
+        print(f"This release no longer has {name}. Delete it, unless you use it.")
     if result.kept or result.deleted:
         print(
             "For the course's own version of a file, rename yours if you have one, and "
@@ -128,7 +130,7 @@ def _preview(options: argparse.Namespace) -> int:
 
 
 def _check(options: argparse.Namespace) -> int:
-    """check the figures quoted in the prose, the links, the form and the order"""
+    """run any chapter that has changed, and check its figures, links, form and order"""
     from mlsteps.publishing.checks import (
         contents_problems,
         course_problems,
@@ -173,8 +175,15 @@ def _notebooks(_options: argparse.Namespace) -> int:
     from mlsteps.publishing.edition.notebooks import Edition
 
     course = course_here()
-    for name in update(course.readers_folder, Edition(course).files()):
-        print(f"Kept your {name}. For the newer version, rename it and run this again.")
+    course.require_listed_pages()
+    for name, newer in update(course.readers_folder, Edition(course).files()).items():
+        if newer == name:
+            advice = "For the newer version, rename it and run this again."
+        elif newer:
+            advice = f"It has been renumbered, and {newer} is a fresh copy."
+        else:
+            advice = "It is no longer part of the course."
+        print(f"Kept your {name}. {advice}")
     print(f"The notebooks are in {course.readers_folder}", flush=True)
     return 0
 

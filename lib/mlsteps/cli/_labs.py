@@ -114,6 +114,8 @@ def _handout(options: argparse.Namespace) -> int:
 
     course = course_here()
     chosen = [find_lab(course.root, name) for name in options.labs]
+    if not chosen:
+        course.require_listed_pages()
     offered = [path.stem for path in course.labs()]
     labs = chosen or [lab for lab in all_labs(course.root) if lab.name in offered]
     if not labs:

@@ -59,6 +59,7 @@ def _kinds(topics: list[str]) -> list[Kind]:
 
     if topics or not (course := course_if_any()):
         return choose_kinds(topics)
+    course.require_listed_pages()
     schedule, pages = schedule_here(), course.contents()
     taught = schedule.chapters if schedule else pages
     if kinds := kinds_in([page for page in pages if page in taught]):
@@ -79,11 +80,10 @@ def _quiz(options: argparse.Namespace) -> int:
     from mlsteps.teaching.quizzes import export_quizzes
     from mlsteps.widgets.quizzes.bank import BANK
 
-    chapters = options.chapters or [
-        notebook.stem
-        for notebook in course_here().listed_notebooks()
-        if (BANK / f"{notebook.stem}.toml").is_file()
-    ]
+    if not (chapters := options.chapters):
+        (course := course_here()).require_listed_pages()
+        slugs = [notebook.stem for notebook in course.listed_notebooks()]
+        chapters = [slug for slug in slugs if (BANK / f"{slug}.toml").is_file()]
     return wrote(export_quizzes(chapters, options.format, options.out))
 
 

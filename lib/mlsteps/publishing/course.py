@@ -120,6 +120,12 @@ class Course:
                 return path
         raise CourseError(f"_toc.yml lists {name}, and there is no such page.")
 
+    def require_listed_pages(self) -> None:
+        """A misspelt line of ``_toc.yml`` must not pass for a dropped chapter."""
+        for name in self.contents():
+            if not any(self.root.glob(f"{name}.*")):
+                self.source(name)
+
     def deck(self, chapter: Path) -> Path:
         return self.root / "teaching" / "slides" / f"{chapter.stem}.md"
 

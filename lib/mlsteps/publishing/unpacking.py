@@ -27,6 +27,8 @@ class Unpacked:
     #: Those of the kept files that the release has changed too.
     behind: list[str] = field(default_factory=list)
     deleted: list[str] = field(default_factory=list)
+    #: Of an earlier release only. They stay, since the user's contents may list them.
+    retired: list[str] = field(default_factory=list)
 
 
 def unpack(
@@ -63,6 +65,7 @@ def unpack(
             target.write_bytes(content)
             result.written.append(name)
         record[name] = _digest(content)
+    result.retired = [n for n in record if n not in names and (folder / n).is_file()]
     document = {"format": _FORMAT, "sha256": record}
     (folder / _RECORD).write_text(json.dumps(document, indent=1), "utf-8")
     return result

@@ -3,7 +3,7 @@
 import base64
 import hashlib
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from importlib.metadata import distribution
 from pathlib import Path
 
@@ -42,19 +42,31 @@ def students_wheel(course: Course) -> bytes:
     # A page may repeat the explorer of a chapter that is otherwise left out.
     texts = [page.read_text("utf-8") for page in pages if page.suffix == ".md"]
     shown = {course.notebook(slug) for text in texts for slug in _SHOWN.findall(text)}
-    left_out = set(course.pages()) - set(pages) - shown
-    # A teacher may keep anything under teaching/, so we take only what we know.
-    kit = {*map(course.deck, pages), *map(course.lecture_outline, pages)}
-    kit.update(schedule_files(course))
+    taken = {*pages, *shown}
+    # A teacher may keep anything, such as an exam, so we take only what we know.
+    taken |= {*map(course.deck, pages), *map(course.lecture_outline, pages)}
+    taken |= {*schedule_files(course), *_files_used_by(pages, course)}
     files = {}
     for name in files_of(course.root):
         path = course.root / name
-        if path in kit if name.startswith("teaching/") else path not in left_out:
+        if path in taken or "/" not in name:
             files[f"mlsteps/_course/{name}"] = path.read_bytes()
     for path in course.labs():
         name = f"mlsteps/_course/{FOLDER.as_posix()}/{path.name}"
         files[name] = without_answers(path.read_bytes())
     return wheel_of(files)
+
+
+def _files_used_by(pages: list[Path], course: Course) -> Iterator[Path]:
+    """The pictures and data under book/ that a page or the settings name."""
+    # The teachers' guide names files such as an exam's key only as examples.
+    readers = [page for page in pages if page.parent.name != "teach"]
+    named = b"".join(page.read_bytes() for page in readers).decode(errors="replace")
+    settings = str(course.settings())
+    for path in {*(course.root / "book").rglob("*")} - {*course.pages()}:
+        folder = path.parent.relative_to(course.root).as_posix()
+        if path.name in named + settings or f"'{folder}'" in settings:
+            yield path
 
 
 def wheel_of(extra: Mapping[str, bytes]) -> bytes:

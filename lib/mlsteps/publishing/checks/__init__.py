@@ -36,7 +36,10 @@ def page_problems(course: Course, page: Path) -> Iterator[str]:
     if page.suffix == ".ipynb":
         yield from stored_output_problems(read_notebook(page))
         executed = Outputs(course).of(page)
-        yield from form_problems(executed, is_chapter=page.parent.name != "appendix")
+        contents, name = course.outline(), course.name_of(page)
+        is_unnumbered = name in contents.pages and name not in contents.numbers
+        is_chapter = not (is_unnumbered or page.parent.name == "appendix")
+        yield from form_problems(executed, is_chapter=is_chapter)
         yield from caption_problems(executed)
         yield from prediction_problems(executed)
         yield from name_problems(executed)

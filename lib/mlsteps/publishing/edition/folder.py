@@ -24,10 +24,11 @@ def stamped(notebook: NotebookNode, name: str, key: str) -> bytes:
     return as_file(notebook)
 
 
-def update(folder: Path, files: Mapping[str, bytes]) -> list[str]:
-    """Return the names of edited notebooks that are older than the edition."""
+def update(folder: Path, files: Mapping[str, bytes]) -> dict[str, str | None]:
+    """For each edited notebook that is out of date, return its new name, if any."""
     stamps = {name: _stamp(json.loads(file)) for name, file in files.items()}
-    outdated = []
+    by_key = {stamp.get("key"): name for name, stamp in stamps.items()}
+    outdated = {}
     for path in sorted(folder.glob("*.ipynb")) + sorted(folder.glob("labs/*.ipynb")):
         name, notebook = path.relative_to(folder).as_posix(), _read(path)
         stamp = _stamp(notebook)
@@ -37,7 +38,7 @@ def update(folder: Path, files: Mapping[str, bytes]) -> list[str]:
         if _digest(notebook) == stamp.get("sha256"):
             path.unlink()
         else:
-            outdated.append(name)
+            outdated[name] = by_key.get(stamp.get("key"))
     for name, content in files.items():
         path = folder / name
         if not path.exists() and not path.is_symlink():

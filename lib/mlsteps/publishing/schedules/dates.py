@@ -26,6 +26,8 @@ def read_date(text: str) -> date:
     if readings[0] != readings[1]:
         raise ValueError(f"{text!r} needs a day and a month, as in 2027-01-11.")
     days: list[date] = sorted(readings[0])
+    if any(str(day.year) not in typed for day in days):  # 4-8 May 2027 is not in 2004.
+        raise ValueError(f"{text!r} is not one date. Write it as 2027-01-11.")
     weekdays = {parserinfo().weekday(word) for word in re.findall(r"\w+", typed)}
     weekdays.discard(None)
     fitting = [day for day in days if not weekdays or day.weekday() in weekdays]

@@ -83,15 +83,25 @@ def fitted(course: Course, path: Path) -> Schedule:
 
 
 def _in_order(weeks: list[Week], pages: list[str]) -> list[Week]:
-    """A week's chapters and labs move together. Exams, notes and breaks stay put."""
-    lessons = [
-        (sorted(w.chapters, key=pages.index), w.labs) for w in weeks if w.chapters
-    ]
-    lessons.sort(key=lambda lesson: pages.index(lesson[0][0]))
-    ordered = []
-    for week in weeks:
-        chapters, labs = lessons.pop(0) if week.chapters else ([], week.labs)
-        ordered.append(replace(week, chapters=chapters, labs=labs))
+    """A week's chapters and labs move together. Exams, notes and breaks stay put.
+
+    So does a week of revision, which returns to chapters from before the last lesson.
+    """
+    ranks: dict[int, int] = {}  # For each week that moves, its place in the contents.
+    taught, latest, rank = set[str](), set[str](), 0
+    for number, week in enumerate(weeks):
+        if new := set(week.chapters) - taught:
+            rank = min(map(pages.index, new))
+        elif not (week.chapters and latest.issuperset(week.chapters)):
+            continue
+        ranks[number], latest = rank, set(week.chapters)
+        taught |= latest
+    ordered = weeks.copy()
+    for number, source in zip(ranks, sorted(ranks, key=ranks.__getitem__), strict=True):
+        chapters = sorted(weeks[source].chapters, key=pages.index)
+        ordered[number] = replace(
+            weeks[number], chapters=chapters, labs=weeks[source].labs
+        )
     return ordered
 
 

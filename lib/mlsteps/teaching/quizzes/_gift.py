@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from mlsteps.teaching.quizzes._tables import with_ruled_tables
 from mlsteps.widgets.quizzes.bank import Numeric, Question
-from mlsteps.widgets.quizzes.markdown import MARKDOWN
+from mlsteps.widgets.quizzes.markdown import MARKDOWN, render
 
 
 def quizzes_as_gift(quizzes: Mapping[str, Sequence[Question]]) -> bytes:
@@ -45,7 +45,7 @@ def _answers(question: Question) -> str:
 
 def _html(markdown: str) -> str:
     # Inside <p>, an option such as "%50% of them" cannot pass for a GIFT weight.
-    return _escape(with_ruled_tables(MARKDOWN.render(markdown)).strip())
+    return _escape(with_ruled_tables(render(markdown, MARKDOWN)).strip())
 
 
 def _escape(text: str) -> str:

@@ -11,7 +11,7 @@ from jinja2 import Environment, FileSystemLoader
 
 from mlsteps.teaching.quizzes._tables import with_ruled_tables
 from mlsteps.widgets.quizzes.bank import Numeric, Question
-from mlsteps.widgets.quizzes.markdown import markdown_with
+from mlsteps.widgets.quizzes.markdown import markdown_with, render
 
 # Canvas loads MathJax only for a page that holds $$ or \(, so \[ alone would stay raw.
 _MARKDOWN = markdown_with("$$", "$$")
@@ -60,7 +60,7 @@ def _package(template: str, assessments: dict[str, dict[str, Any]]) -> bytes:
 
 
 def _html(markdown: str) -> str:
-    return with_ruled_tables(_MARKDOWN.render(markdown))
+    return with_ruled_tables(render(markdown, _MARKDOWN))
 
 
 def _identifier(name: str) -> str:

@@ -1,6 +1,7 @@
 """Read a chapter's questions, and refuse a file that would make a broken quiz."""
 
 import math
+import re
 import tomllib
 from dataclasses import dataclass
 from decimal import Decimal
@@ -11,6 +12,11 @@ from mlsteps.constraints import Choice
 
 BANK = Path(__file__).parent
 _FORMAT = 1
+_QUOTES = "Put single quotes around text that has TeX in it"
+#: What double quotes make of \beta, \frac, \theta, \rho, \neq and their like.
+_LOST_BACKSLASH = re.compile(
+    r"[\b\f]|\t(?:heta|imes|ext|au|frac|op|ilde|anh)|\r(?:ho|ight)|\n(?:eq|abla|u\$)"
+)
 
 
 @dataclass(frozen=True)
@@ -60,7 +66,8 @@ def read_questions(path: Path) -> list[Question]:
             for number, table in enumerate(document["question"], start=1)
         ]
     except ValueError as error:
-        raise ValueError(f"Cannot read the quiz {path.name}: {error}.") from None
+        hint = f" {_QUOTES}." * ("Unescaped" in str(error))
+        raise ValueError(f"Cannot read the quiz {path.name}: {error}.{hint}") from None
 
 
 def _question(where: str, table: Any) -> Question:
@@ -113,3 +120,6 @@ def _require_keys(where: str, table: object, needed: set[str], *optional: str) -
         raise ValueError(f"{where} has an unknown key, {min(unknown)!r}")
     if missing := {key for key in needed if table.get(key, "") == ""}:
         raise ValueError(f"{where} has no {min(missing)!r}")
+    for key, value in table.items():
+        if isinstance(value, str) and _LOST_BACKSLASH.search(value):
+            raise ValueError(f"the {key!r} of {where} has lost a backslash. {_QUOTES}")

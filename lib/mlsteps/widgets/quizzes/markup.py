@@ -5,7 +5,7 @@ from pathlib import Path
 from string import ascii_uppercase
 
 from mlsteps.widgets.quizzes.bank import Numeric, Option, Question, read_questions
-from mlsteps.widgets.quizzes.markdown import MARKDOWN
+from mlsteps.widgets.quizzes.markdown import MARKDOWN, render
 from mlsteps.widgets.templates import fill
 
 STYLESHEET = Path(__file__).with_name("quiz.css")
@@ -21,13 +21,13 @@ def question_html(question: Question) -> str:
         folds = _answer(question)
     else:
         folds = "\n".join(map(_option, ascii_uppercase, question.options))
-    return f'<li class="quiz-question">{MARKDOWN.render(question.ask)}{folds}</li>'
+    return f'<li class="quiz-question">{render(question.ask, MARKDOWN)}{folds}</li>'
 
 
 def _answer(question: Numeric) -> str:
     margin = f" ± {question.tolerance:f}" if question.tolerance else ""
     answer = f"{question.answer:f}{margin}"
-    return fill("quiz-number.html", answer=answer, why=MARKDOWN.render(question.why))
+    return fill("quiz-number.html", answer=answer, why=render(question.why, MARKDOWN))
 
 
 def _option(letter: str, option: Option) -> str:
