@@ -126,3 +126,15 @@ def test_a_resample_of_one_class_votes_for_that_class():
     others = [m.predict_proba(X)[:, 1] for m in bagged.estimators_ if m not in lacking]
     assert lacking
     np.testing.assert_allclose(bagged.predict_proba(X)[:, 1], sum(others) / 20)
+
+
+@pytest.mark.parametrize("n_rows", [300, 2**16, 2**16 + 500])
+def test_ranks_of_any_width_find_the_thresholds_of_scikit_learn(n_rows):
+    rng = np.random.default_rng(0)
+    x = rng.permutation(n_rows).astype(float) // (3 if n_rows < 1000 else 1)
+    y = np.sin(9 * x / x.max()) + rng.normal(0, 0.1, n_rows)
+    # With four equal columns, it does not matter which one a node draws.
+    X, options = np.tile(x[:, None], 4), {"max_depth": 3, "max_features": 1}
+    ours = RandomForestRegressor(1, bootstrap=False, **options).fit(X, y)
+    theirs = peer.RandomForestRegressor(1, bootstrap=False, **options).fit(X, y)
+    assert ours.predict(X) == pytest.approx(theirs.predict(X))

@@ -198,7 +198,12 @@ def test_the_package_holds_nothing_of_a_dropped_chapter(mine):
 def test_the_package_holds_only_the_files_that_pages_use(tmp_path):
     unpack(tmp_path)
     (tmp_path / "book/teach/exams").mkdir()
-    for name in "midterm.toml", "teach/exams/exam-5-key.html", "campus.png":
+    for name in (
+        "midterm.toml",
+        "teach/exams/exam-5-key.html",
+        "campus.png",
+        "teach/campus.png",
+    ):
         (tmp_path / "book" / name).write_text("mine")
     with (tmp_path / "book/index.md").open("a") as page:
         page.write("![Our campus](campus.png)")

@@ -11,7 +11,7 @@ from mlsteps.teaching.errors import TeachingError
 from mlsteps.teaching.labs.lab import as_file, find_lab
 
 SQUARE = "def square(x):\n    return times(x, x)"
-HELPER = "def times(a, b):\n    return a * b"
+HELPER = "ONE = 1\ndef times(a, b):\n    return a * b * ONE"
 
 
 @pytest.fixture
@@ -44,8 +44,9 @@ def test_an_answer_in_the_cell_of_its_check_counts(grade_one, without_square):
     assert grade_one(without_square)["mark"] == "3"
 
 
-def test_a_later_definition_does_not_replace_an_answer(grade_one, solved):
-    notebook = solved()
+@pytest.mark.parametrize("own", [{}, {"square": "square = lambda x: x * x"}])
+def test_a_later_definition_does_not_replace_an_answer(grade_one, solved, own):
+    notebook = solved(**own)
     notebook.cells.append(new_code_cell("def square(x):\n    return 0"))
     assert grade_one(notebook)["mark"] == "3"
 

@@ -238,7 +238,7 @@ def quiz_of(folder, ask, options):
 
 
 def test_an_option_that_looks_like_markdown_is_exported_as_typed(tmp_path):
-    options = ["> 0.5", "+", "-", "0.", "# of rows", "2*3 + 4*(5)", "$5-$10"]
+    options = ["> 0.5", "+", "-", "0.", "# of rows", "2*3 + 4**(5)", "$5-$10"]
     quiz = quiz_of(tmp_path, "'Which *k*th is it?'", options)
     with ZipFile(export("qti", tmp_path / "qti", quiz)) as package:
         root = ET.fromstring(package.read(package.namelist()[-1]))
@@ -253,3 +253,14 @@ def test_an_option_that_looks_like_markdown_is_exported_as_typed(tmp_path):
 def test_tex_in_double_quotes_is_refused(tmp_path, tex):
     with pytest.raises(ValueError, match="single quotes"):
         read_questions(quiz_of(tmp_path, f'"What is ${tex}$?"', "ab"))
+
+
+def test_signs_are_told_from_emphasis_and_from_math():
+    html = render(r"**No.** Is *not* 2*3 + 4*5 a 3$\times$3?", MARKDOWN)
+    page = BeautifulSoup(html, "html.parser")
+    assert page.text.strip() == r"No. Is not 2*3 + 4*5 a 3\(\times\)3?"
+
+
+def test_a_line_may_begin_like_a_command_of_tex(tmp_path):
+    quiz = quiz_of(tmp_path, "'''They have\nequal priors.'''", "ab")
+    assert read_questions(quiz)[0].ask == "They have\nequal priors."

@@ -416,6 +416,19 @@ def test_work_that_came_by_email_joins_the_class(week, solved, tmp_path):
     assert returned_grades(week)["Student 18"] == "83.33"
 
 
+def test_emailed_work_can_give_way_to_an_upload(week, solved, tmp_path):
+    (tmp_path / "emailed").mkdir()
+    for name in "Student 17", "Student 18":
+        (tmp_path / f"emailed/{name}.ipynb").write_bytes(as_file(solved()))
+    week.run("grade", 1, tmp_path / "emailed", "--out", week.out)
+    for deleted in "Student 18.ipynb", "Student 17.ipynb":
+        rows = rows_of(week.out / "marks.csv")
+        save(week.out / "marks.csv", [row for row in rows if row["file"] != deleted])
+        week.regrade()
+    emailed = [row for row in rows_of(week.out / "marks.csv") if not row["id"]]
+    assert [row["student"] for row in emailed] == ["Student 18"]
+
+
 def test_a_student_from_a_plain_folder_can_be_renamed(
     grade_one, solved, tmp_path, small_course, read_marks
 ):
@@ -467,6 +480,7 @@ def test_an_ungraded_student_with_a_typed_mark_needs_a_total(week):
 @pytest.mark.parametrize("week", ["canvas"], indirect=True)
 def test_a_quiz_about_the_lab_is_not_taken_for_the_lab(week):
     sheet = week.folder / "sheet.csv"
+    sheet.write_bytes(sheet.read_bytes().replace(b"Lab 12 (", b"Lab 1 prep ("))
     assert "Filled in 'Lab 1 (5501)' for" in week.run("return", week.out, sheet)
     sheet.write_bytes(sheet.read_bytes().replace(b"Lab 1 (", b"Pre-lab 1 quiz ("))
     assert "Which column" in week.run("return", week.out, sheet, status=1)
@@ -478,6 +492,9 @@ def test_a_slip_in_a_typed_id_gives_nobody_the_mark(week):
     said = week.run("return", week.out, week.folder / "sheet.csv")
     assert "Someone Else is not in the sheet" in said
     assert "Student 18" not in returned_grades(week)
+    type_in(week.out, {"Someone Else": {"student": "Student 18"}})
+    week.run("return", week.out, week.folder / "sheet.csv")
+    assert returned_grades(week)["Student 18"] == "100"
 
 
 def test_an_id_may_be_typed_as_moodle_shows_it(week):
@@ -507,3 +524,19 @@ def test_an_added_student_who_hands_in_after_all(week, solved):
     week.run("return", week.out, sheet)
     assert returned_grades(week)["Student 18"] == "83.33"
     assert len(rows_of(week.out / "marks.csv")) == SIZE + 1
+
+
+def test_deleting_an_added_row_takes_back_its_total(week, solved):
+    add_row(week.out, student="Student 18", id="118", total="0")
+    week.regrade()
+    rows = rows_of(week.out / "marks.csv")
+    save(week.out / "marks.csv", rows[:3])  # as if filtered: this takes nobody back
+    week.regrade()
+    assert week.rows()["Student 18"]["total"] == "0"
+    save(week.out / "marks.csv", [row for row in rows if row["id"] != "'118"])
+    late = {"Student 18_118_assignsubmission_file/a.ipynb": as_file(solved())}
+    (week.folder / "week.zip").write_bytes(zipped(late))
+    week.regrade()
+    week.read_all()
+    week.run("return", week.out, week.folder / "sheet.csv")
+    assert returned_grades(week)["Student 18"] == "83.33"

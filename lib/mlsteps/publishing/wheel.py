@@ -5,7 +5,9 @@ import hashlib
 import re
 from collections.abc import Iterator, Mapping
 from importlib.metadata import distribution
+from os.path import relpath
 from pathlib import Path
+from urllib.parse import unquote
 
 from mlsteps import __version__
 from mlsteps.publishing.course import Course
@@ -58,15 +60,21 @@ def students_wheel(course: Course) -> bytes:
 
 
 def _files_used_by(pages: list[Path], course: Course) -> Iterator[Path]:
-    """The pictures and data under book/ that a page or the settings name."""
-    # The teachers' guide names files such as an exam's key only as examples.
-    readers = [page for page in pages if page.parent.name != "teach"]
-    named = b"".join(page.read_bytes() for page in readers).decode(errors="replace")
+    """The pictures and data under book/ to which a page or the settings give a path."""
     settings = str(course.settings())
+    texts = {page: unquote(page.read_text("utf-8", "replace")) for page in pages}
     for path in {*(course.root / "book").rglob("*")} - {*course.pages()}:
-        folder = path.parent.relative_to(course.root).as_posix()
-        if path.name in named + settings or f"'{folder}'" in settings:
+        name = path.relative_to(course.root)
+        in_settings = any(f"'{n.as_posix()}'" in settings for n in (name, name.parent))
+        if in_settings or any(_has_path(page, texts[page], path) for page in pages):
             yield path
+
+
+def _has_path(page: Path, text: str, file: Path) -> bool:
+    # The teachers' guide has paths, such as of an exam's key, only as examples.
+    before = r"\]\(" if page.parent.name == "teach" else r"(?<![\w./-])"
+    path = Path(relpath(file, page.parent)).as_posix()
+    return path in text and bool(re.search(rf"{before}(\./)?{re.escape(path)}", text))
 
 
 def wheel_of(extra: Mapping[str, bytes]) -> bytes:

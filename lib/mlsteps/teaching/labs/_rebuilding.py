@@ -101,8 +101,8 @@ def _repeat_before_checks(
             ast.unparse(statement)
             for cell in added[homes[0]]
             for statement in _statements(cell)
-            if isinstance(statement, _DECLARATIONS)
-            and getattr(statement, "name", "") not in others
+            if isinstance(statement, _DECLARATIONS) or _is_constant(statement)
+            if getattr(statement, "name", "") not in others
         ]
         added.setdefault(blank, []).append(
             SubmittedCell([], "code", "\n".join(lines), "", [])
@@ -116,11 +116,23 @@ def _statements(cell: SubmittedCell) -> list[ast.stmt]:
         return []
 
 
+def _is_constant(statement: ast.stmt) -> bool:
+    """Such as ``EPS = 1e-9``, which needs nothing from the cells around it."""
+    if not isinstance(statement, ast.Assign):
+        return False
+    used = {n.id for n in ast.walk(statement.value) if isinstance(n, ast.Name)}
+    return used <= {"np", "math", "float"} and all(
+        isinstance(target, ast.Name) for target in statement.targets
+    )
+
+
 def _gives_a_value(cell: SubmittedCell) -> bool:
     """As a stub does not, even if its ``raise`` has become ``pass``."""
     nodes = (node for statement in _statements(cell) for node in ast.walk(statement))
     return any(
-        isinstance(node, ast.Return | ast.Yield) and node.value for node in nodes
+        isinstance(node, ast.Lambda | ast.Yield)
+        or (isinstance(node, ast.Return) and node.value)
+        for node in nodes
     )
 
 

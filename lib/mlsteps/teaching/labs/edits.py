@@ -84,17 +84,36 @@ def take_in_edits(book: Gradebook) -> None:
                 edits += [(key, *edit)] if edit else []
                 if is_ours and name in ("mark", "total"):
                     edits.append((key, f"seen:{name}", results[key].handed_in))
-    # Deleting a row takes back a student whom the teacher added to the download.
-    has_ids = any(result.record.student.id for result in results.values())
-    for key in (listed & results.keys()) - seen:
-        record = results[key].record
-        if record.is_added_by_hand or (has_ids and not record.student.id):
-            book.remove_record(key)
+    deleted = [results[key] for key in (listed & results.keys()) - seen]
+    _take_back(book, deleted, [results[key] for key in seen])
     for record in newcomers:
         book.set_record(record)
     for entry in edits:
         book.enter("spreadsheet", *entry)
     book.save(WRITTEN, written | {"taken": [version]})
+
+
+def _take_back(book: Gradebook, deleted: list[Result], kept: list[Result]) -> None:
+    """Deleting a row takes back a student whom the teacher added to the download."""
+    # A notebook that came by email goes only if its student is in the download too.
+    twins = {result.name.casefold() for result in kept if result.record.student.id}
+    added = [
+        result
+        for result in deleted
+        if result.record.is_added_by_hand
+        or (not result.record.student.id and result.name.casefold() in twins)
+    ]
+    if len(added) < len(deleted):  # Only some rows were saved, perhaps after filtering.
+        return
+    for result in added:
+        book.remove_record(result.record.student.key)
+        for key, field in result.entries:
+            # What was returned stays on record, so that it can still be corrected.
+            if key == result.record.student.key and field not in (
+                "returned",
+                "commented",
+            ):
+                book.enter("spreadsheet", key, field, None)
 
 
 def _whose(typed: Row, rows: dict[str, Row]) -> str:

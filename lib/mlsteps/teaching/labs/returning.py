@@ -17,7 +17,7 @@ from mlsteps.teaching.labs.gradebook import Gradebook
 _PARTICIPANT = re.compile(r"\D+(\d+)")
 #: In the title of an assignment that goes with a lab, and is not that lab.
 _ABOUT_A_LAB = re.compile(
-    r"(?i)\b((pre|post)\W*lab|quiz|survey|attendance|peer review)\b"
+    r"(?i)\b((pre|post)\W*lab|prep|preparation|quiz|survey|attendance|peer review)\b"
 )
 _CANVAS_COLUMNS = ("student", "id", "sis user id", "sis login id", "integration id")
 
@@ -40,7 +40,8 @@ class Sheet:
         # Moodle numbers a team's files by the team, and a typed id may have a slip. So
         # the name must agree too, unless Canvas has squeezed it.
         is_squeezed = self.system == "canvas" and not result.record.is_added_by_hand
-        if row and (is_squeezed or _words(student.name) <= _words(" ".join(row))):
+        names = map(_words, (student.name, result.name))
+        if row and (is_squeezed or any(n <= _words(" ".join(row)) for n in names)):
             return row
         for known in (
             () if student.system else (result.entered("email", ""), result.name)
@@ -134,7 +135,7 @@ def fill(
             continue
         twins = [other for other, own in results if own is row]
         if sum(t.total is not None or t.mark is not None for t in twins) > 1:
-            report(f"Left out: {result.name} has two rows in marks.csv. Delete yours.")
+            report(f"Left out: {result.name} has two rows, each with marks.")
             continue
         most = _maximum(sheet, row, place) or result.out_of
         grade = round(result.total * most / result.out_of, 2)
@@ -198,8 +199,7 @@ def _grade_column(sheet: Sheet, lab: str, chosen: str | None) -> int:
         number = re.escape(lab.partition("-")[0].lstrip("0"))
         title = re.compile(rf"(?i)\blab\W*0*{number}\b.*\(\d+\)$")
         found = [i for i, text in enumerate(sheet.header) if title.search(text.strip())]
-        if any(_ABOUT_A_LAB.search(sheet.header[i]) for i in found):
-            found = []
+        found = [i for i in found if not _ABOUT_A_LAB.search(sheet.header[i])]
     elif (english := sheet.column("Grade")) is not None:
         found = [english]
     else:

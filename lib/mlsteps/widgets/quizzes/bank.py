@@ -15,7 +15,8 @@ _FORMAT = 1
 _QUOTES = "Put single quotes around text that has TeX in it"
 #: What double quotes make of \beta, \frac, \theta, \rho, \neq and their like.
 _LOST_BACKSLASH = re.compile(
-    r"[\b\f]|\t(?:heta|imes|ext|au|frac|op|ilde|anh)|\r(?:ho|ight)|\n(?:eq|abla|u\$)"
+    r"[\b\f]|\text\w*\{|\nu\$"
+    r"|(?:\t(?:heta|imes|au|frac|op|ilde|anh)|\rho|\right|\neq|\nabla)(?![a-z])"
 )
 
 

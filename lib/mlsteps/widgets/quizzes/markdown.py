@@ -8,7 +8,8 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
-_TIMES = re.compile(r"(?<=[\w)])\*(?=[\w(])", re.ASCII)
+_TIMES = re.compile(r"(?<=[\w)])\*\*?(?=[\w(])", re.ASCII)
+_PRICES = re.compile(r"\$\d[\d,.]*[kKM]?[-–]\$(?=\d)")
 
 
 def markdown_with(opening: str, closing: str) -> MarkdownIt:
@@ -22,20 +23,21 @@ def markdown_with(opening: str, closing: str) -> MarkdownIt:
     # With HTML off, a "<" in a question is always text.
     markdown = MarkdownIt("commonmark", {"html": False, "typographer": True})
     markdown.enable(["table", "smartquotes"])
-    markdown.inline.ruler.before("emphasis", "times", _times)
-    # With no digit allowed after it, the second $ of "$5-$10" ends no math.
-    options: dict[str, Any] = {"allow_space": False, "allow_digits": False}
-    return markdown.use(dollarmath_plugin, renderer=math, **options)
+    markdown.use(dollarmath_plugin, renderer=math, allow_space=False)
+    markdown.inline.ruler.before("math_inline", "plain_signs", _plain_signs)
+    return markdown
 
 
-def _times(state: StateInline, silent: bool) -> bool:
-    """The stars of ``2*3 + 4*5`` are signs, and begin no emphasis."""
-    is_closing = any(delimiter.open for delimiter in state.delimiters)
-    if is_closing or not _TIMES.match(state.src, state.pos):
-        return False
-    state.pending += "" if silent else "*"
-    state.pos += 1
-    return True
+def _plain_signs(state: StateInline, silent: bool) -> bool:
+    """The signs in ``2*3 + 4*5`` and ``$5-$10`` begin no emphasis and no math."""
+    signs = _PRICES.match(state.src, state.pos)
+    in_emphasis = sum(each.open - each.close for each in state.delimiters) > 0
+    if not signs and not in_emphasis:
+        signs = _TIMES.match(state.src, state.pos)
+    if signs:
+        state.pending += "" if silent else signs[0]
+        state.pos = signs.end()
+    return bool(signs)
 
 
 def render(text: str, markdown: MarkdownIt) -> str:
