@@ -110,13 +110,13 @@ def add_commands(command: AddCommand) -> None:
 
 def _handout(options: argparse.Namespace) -> int:
     """write the students' versions of the labs, or their solutions"""
-    from mlsteps.teaching.labs.lab import all_labs, find_lab, write_labs
+    from mlsteps.teaching.labs.lab import all_labs, find_lab, lab_sources, write_labs
 
     course = course_here()
     chosen = [find_lab(course.root, name) for name in options.labs]
-    if not chosen:
-        course.require_listed_pages()
     offered = [path.stem for path in course.labs()]
+    if not chosen and len(offered) < len(lab_sources(course.root)):
+        course.require_listed_pages()
     labs = chosen or [lab for lab in all_labs(course.root) if lab.name in offered]
     if not labs:
         return fail("There is no lab for the chapters that _toc.yml lists.")
