@@ -14,6 +14,7 @@ from nbformat.v4 import new_markdown_cell, new_notebook
 
 from mlsteps.cli import main
 from mlsteps.publishing._listings import with_listings
+from mlsteps.publishing.checks import page_problems
 from mlsteps.publishing.checks.order import consequences, order_problems
 from mlsteps.publishing.checks.references import reference_problems
 from mlsteps.publishing.course import Course
@@ -312,3 +313,24 @@ def test_the_term_counts_as_many_labs_as_the_schedule_says(mine, tmp_path):
     with chdir(mine.root):
         assert main(["term", *folders, f"--out={tmp_path / 'term.csv'}"]) == 0
     assert ",75.0,22.5," in (tmp_path / "term.csv").read_text("utf-8")
+
+
+@pytest.mark.parametrize("numbered", [1, 0])
+def test_only_a_numbered_page_is_held_to_a_chapters_form(tmp_path, numbered):
+    (tmp_path / "book").mkdir()
+    (tmp_path / "book/index.md").write_text("# Mine")
+    (tmp_path / "_config.yml").write_text("title: Mine")
+    part = {
+        "caption": "Mine",
+        "numbered": numbered,
+        "chapters": [{"file": "book/note"}],
+    }
+    toc = {"format": "jb-book", "root": "book/index", "parts": [part]}
+    (tmp_path / "_toc.yml").write_text(json.dumps(toc))
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    page = new_notebook(
+        cells=[new_markdown_cell("# A note")], metadata={"kernelspec": kernel}
+    )
+    nbformat.write(page, tmp_path / "book/note.ipynb")
+    problems = list(page_problems(Course(tmp_path), tmp_path / "book/note.ipynb"))
+    assert bool(problems) == bool(numbered)

@@ -24,6 +24,7 @@ from mlsteps.teaching.labs.gradebook import Gradebook
 from mlsteps.teaching.labs.lab import as_file, find_lab
 from mlsteps.teaching.labs.marking_page import Desk
 from mlsteps.teaching.labs.returning import read_sheet
+from mlsteps.teaching.labs.term import term_marks
 
 SIZE = 17
 
@@ -540,3 +541,12 @@ def test_deleting_an_added_row_takes_back_its_total(week, solved):
     week.read_all()
     week.run("return", week.out, week.folder / "sheet.csv")
     assert returned_grades(week)["Student 18"] == "83.33"
+
+
+def test_a_term_joins_emailed_work_to_a_canvas_student(tmp_path):
+    header = "student,mark,out_of,lab,system,id\n"
+    sheets = [tmp_path / "uploaded.csv", tmp_path / "emailed.csv"]
+    sheets[0].write_text(f"{header}Student 01,20,20,01-a,canvas,4101\n")
+    sheets[1].write_text(f"{header}Student 01,10,20,02-b,,\n")
+    (tmp_path / "term.csv").write_bytes(term_marks(sheets, best=2, weight=30))
+    assert [row["percent"] for row in rows_of(tmp_path / "term.csv")] == ["75.0"]
