@@ -175,3 +175,56 @@ def test_a_table_that_was_pasted_twice_keeps_its_class_shares(seed):
     once = LOANS[["debt"]][:100].assign(y=np.arange(100) < 6)
     study = Study(pd.concat([once, once], ignore_index=True), "y", random_state=seed)
     assert (len(study.y_test), study.y_test.sum()) == (40, 2)
+
+
+def mended(table, how):
+    match how:
+        case "dropped":
+            return table.drop(index=[3, 150, 151])
+        case "sorted":
+            return table.sort_values("debt")
+        case "sampled":
+            return table.sample(300, random_state=1)
+        case "lengthened":
+            return pd.concat([table, table.head(20).assign(debt=np.arange(20) + 9.5)])
+
+
+@pytest.mark.parametrize("how", ["dropped", "sorted", "sampled", "lengthened"])
+@pytest.mark.parametrize("groups", [None, "client"])
+@pytest.mark.parametrize("target", ["late", "debt"])
+def test_rows_that_were_explored_stay_out_of_the_next_test_set(how, groups, target):
+    """A fresh shuffle would fill four fifths of the new test set with them."""
+    seen = []
+    for seed in range(5):
+        first = Study(LOANS, target, groups=groups, random_state=seed)
+        again = Study(mended(LOANS, how), target, groups=groups, random_state=seed)
+        seen.append(again.X_test.index.isin(first.X.index).mean())
+    assert np.mean(seen) < 0.15
+
+
+def test_ignoring_a_column_that_told_copies_apart_keeps_the_locked_rows():
+    twins = LOANS.head(6).set_axis(range(N, N + 6))
+    table = pd.concat([LOANS, twins]).assign(entered=rng.normal(size=N + 6))
+    first, again = Study(table, "late"), Study(table, "late", ignore="entered")
+    assert again.X_test.index.isin(first.X.index).sum() <= 6
+
+
+@pytest.mark.parametrize(
+    "index",
+    [
+        pd.RangeIndex(N),
+        pd.Index(["Ely", "Rye"]).repeat(N // 2),
+        pd.MultiIndex.from_product([range(N // 2), ["a", "b"]]),
+        pd.Index([np.nan] * N),
+    ],
+)
+def test_every_row_is_as_likely_to_be_locked_as_any_other(index):
+    table = LOANS[["debt", "late"]].set_axis(index)
+    locked = np.zeros(N)
+    for seed in range(40):
+        study = Study(table, "late", n_folds=2, random_state=seed)
+        assert abs((study.y_test == "yes").sum() - (table.late == "yes").sum() / 5) < 1
+        locked += table.debt.isin(study.X_test.debt).to_numpy()
+    # Each count is binomial, with 40 trials and a chance of a fifth.
+    assert locked.mean() == pytest.approx(8, abs=0.1)
+    assert locked.var() == pytest.approx(40 * 0.2 * 0.8, rel=0.25)

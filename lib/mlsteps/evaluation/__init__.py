@@ -78,6 +78,7 @@ from mlsteps.evaluation._splitters import (
     TimeSeriesSplit,
     train_test_split,
 )
+from mlsteps.evaluation._splitters import draw_groups as draw_groups
 from mlsteps.evaluation._tuning import Tuning, tune
 
 __all__ = [

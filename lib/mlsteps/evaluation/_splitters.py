@@ -68,7 +68,8 @@ def train_test_split(
     order = rng.permutation(n)
     if (units := group_codes(groups, arrays[0])) is not None:
         codes = np.zeros(n, np.intp) if stratify is None else _class_codes(stratify, n)
-        in_test = _draw_groups(units, codes, n_test / n, rng)[order]
+        queue = rng.permutation(units.max() + 1)
+        in_test = draw_groups(units, codes, n_test / n, queue)[order]
     elif stratify is None:
         in_test = np.arange(n) < n_test
     else:
@@ -90,15 +91,14 @@ def _quotas(sizes: Integers, n_test: int, rng: np.random.Generator) -> Integers:
     return np.asarray(quotas)
 
 
-def _draw_groups(
-    groups: Integers, codes: Integers, share: float, rng: np.random.Generator
+def draw_groups(
+    groups: Integers, codes: Integers, share: float, order: Integers
 ) -> Mask:
-    """Mark the rows of random groups, until each class has its share of rows."""
+    """Mark the rows of groups, in this ``order``, until each class has its share."""
     counts = _count_classes(groups, codes, at_least=2)
     sizes = counts.sum(axis=1)
     # A group of several classes is drawn on behalf of its rarest.
     strata = np.where(counts > 0, counts.sum(axis=0), np.inf).argmin(axis=1)
-    order = rng.permutation(len(sizes))
     drawn = np.zeros(len(sizes), dtype=bool)
     for stratum in np.unique(strata):
         own = order[strata[order] == stratum]

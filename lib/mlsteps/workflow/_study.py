@@ -23,8 +23,9 @@ class Study(Sentence):
     Rows with no target are dropped. Identifiers are left out, except those in ``keep``,
     as are the columns in ``ignore``. A share ``test_size`` of the rows is locked away
     as ``X_test`` and ``y_test``, and every method but ``test`` works on the rest, ``X``
-    and ``y``, in the same ``n_folds`` folds. ``random_state`` is fixed by default, so
-    that running a notebook again locks the same rows.
+    and ``y``, in the same ``n_folds`` folds. Which rows are locked depends on their
+    labels in the index and on ``random_state``, which is fixed by default. So you can
+    drop or sort rows, mend cells and start again, and nearly the same rows are locked.
 
     ``groups`` names a column, such as a patient's number, whose rows stay together, as
     copies of a row always do. ``time`` names a column of dates or numbers: the latest
@@ -95,7 +96,15 @@ class Study(Sentence):
         self._measure = problem.measure
         X, units = X.drop(columns=self.left_out), problem.units
 
-        train, test = self._lock(y, units, times, test_size)
+        if times is None:
+            classes = pd.factorize(y)[0] if classify else np.zeros(len(y), np.intp)
+            names = _row_names(table.index) if group_of is None else group_of
+            train, test = _lock_by_lot(names, units, classes, test_size, self._seed)
+        else:
+            last = evaluation.TimeSeriesSplit(
+                1, time=times.to_numpy(), test_size=test_size
+            )
+            train, test = map(np.sort, next(last.split(y, groups=units)))
         self._n_set_aside = len(y) - len(train) - len(test)
         self.X, self.y = X.iloc[train], y.iloc[train]
         self.X_test, self.y_test = X.iloc[test], y.iloc[test]
@@ -104,24 +113,6 @@ class Study(Sentence):
         self._test_groups = None if units is None else units[test]
         self._times = None if times is None else times.iloc[train]
         self.cv = self._splitter(n_folds)
-
-    def _lock(
-        self, y: "pd.Series[Any]", units: Integers | None, times: Any, share: float
-    ) -> tuple[Integers, Integers]:
-        if times is not None:
-            last = evaluation.TimeSeriesSplit(1, time=times.to_numpy(), test_size=share)
-            [(train, test)] = last.split(y, groups=units)
-        else:
-            rows = np.arange(len(y))
-            # With groups, a class of one row goes to the training set unrefused.
-            train, test = evaluation.train_test_split(
-                rows,
-                test_size=share,
-                stratify=y.to_numpy() if self.task == "classification" else None,
-                groups=rows if units is None else units,
-                random_state=self._seed,
-            )
-        return np.sort(train), np.sort(test)
 
     def _splitter(self, most: int) -> Any:
         """As many folds as can each be given every class, but two at least."""
@@ -241,6 +232,33 @@ class Study(Sentence):
                 f"{self._n_unlabeled:,} rows had no target, and are unused."
             )
         return " ".join([*sentences, *self._notes])
+
+
+def _lock_by_lot(
+    names: Iterable[Any],
+    units: Integers | None,
+    classes: Integers,
+    share: float,
+    seed: int,
+) -> tuple[Integers, Integers]:
+    """The rows to work on and the rows to lock, which are those with the lowest lots.
+
+    A lot is a hash of the row's name, or its group's. A shuffle would deal all the rows
+    anew whenever one was dropped, and put rows that had been explored in the test set.
+    """
+    texts = np.array([str(name) for name in names], dtype=object)
+    lots = pd.util.hash_array(texts, hash_key=f"{seed:016}")
+    units = np.arange(len(lots)) if units is None else units
+    _, first_rows = np.unique(units, return_index=True)
+    order = lots[first_rows].argsort(kind="stable")
+    locked = evaluation.draw_groups(units, classes, share, order)
+    return np.flatnonzero(~locked), np.flatnonzero(locked)
+
+
+def _row_names(index: "pd.Index[Any]") -> Iterable[tuple[Any, int]]:
+    """Each row's label, and how many rows before it have the same one."""
+    codes = pd.Series(index.factorize()[0])
+    return zip(index, codes.groupby(codes).cumcount(), strict=True)
 
 
 def _read_target(
