@@ -89,7 +89,7 @@ class Learner(Constrained, BaseEstimator):
 
     def _require_numbers(self, matrix: Floats, schema: Schema) -> None:
         model = type(self).__name__
-        for column in schema.columns:
+        for column in () if schema.all_numbers else schema.columns:
             if column.levels not in (None, (), (False, True)):
                 raise ValueError(
                     f"{model} needs numbers, but column {column.name!r} holds "

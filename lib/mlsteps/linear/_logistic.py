@@ -45,9 +45,10 @@ def newton(Z: Floats, Y: Floats, penalties: Floats) -> Iterator[tuple[_Point, fl
     def evaluate(W: Floats) -> _Point:
         scores = _for_every_class(W @ Z)
         scores -= scores.max(axis=0)  # So that no exponential overflows.
-        exp_scores = np.exp(scores)
+        of_true_classes = np.vdot(Y, scores)
+        exp_scores = np.exp(scores, out=scores)
         total = exp_scores.sum(axis=0)
-        cross_entropy = (np.log(total).sum() - np.vdot(Y, scores)) / n
+        cross_entropy = (np.log(total).sum() - of_true_classes) / n
         loss = float(cross_entropy + (penalties * W**2).sum() / 2)
         return _Point(W, loss, P=exp_scores[-k:] / total)
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from decimal import Decimal
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from numbers import Real
 from typing import Any, Self
 
@@ -69,7 +69,7 @@ class Schema:
         """Read the names, kinds and levels of the columns of ``X``."""
         table = as_table(X)
         if isinstance(table, np.ndarray):
-            return cls(_numbered(table.shape[1]))
+            return cls._numbered(table.shape[1])
         return cls(
             tuple(
                 Column(str(name))
@@ -78,6 +78,17 @@ class Schema:
                 for j, (name, dtype) in enumerate(table.dtypes.items())
             )
         )
+
+    @classmethod
+    @lru_cache(maxsize=8)
+    def _numbered(cls, n_columns: int) -> Self:
+        """Remembered, because naming a wide table's columns can outlast its fit."""
+        return cls(tuple(Column(f"x{j}") for j in range(n_columns)))
+
+    @cached_property
+    def all_numbers(self) -> bool:
+        """Whether no column holds categories or dates."""
+        return all(c.levels is None and not c.timeline for c in self.columns)
 
     @property
     def names(self) -> list[str]:
@@ -95,11 +106,10 @@ class Schema:
                 f"X has {table.shape[1]} columns, but the model learned from "
                 f"{len(self.columns)}: {', '.join(self.names)}."
             )
-        all_numeric = all(c.levels is None and not c.timeline for c in self.columns)
-        if all_numeric and isinstance(table, np.ndarray):
+        if self.all_numbers and isinstance(table, np.ndarray):
             matrix = table.astype(np.float64, copy=False).view()
             matrix.flags.writeable = False
-        elif all_numeric and all(t.kind in "fiu" for t in as_frame(table).dtypes):
+        elif self.all_numbers and all(t.kind in "fiu" for t in as_frame(table).dtypes):
             matrix = as_frame(table).to_numpy(dtype=np.float64, na_value=np.nan)
         else:
             matrix = np.empty(table.shape, order="F")
@@ -131,12 +141,6 @@ def require_encoded(matrix: object) -> None:
         raise TypeError(
             "Expected encoded rows, as a matrix of numbers. Pass model.encode(X)."
         )
-
-
-@lru_cache(maxsize=8)
-def _numbered(n_columns: int) -> tuple[Column, ...]:
-    """Remembered, because naming the columns of a wide table can outlast its fit."""
-    return tuple(Column(f"x{j}") for j in range(n_columns))
 
 
 def as_table(X: Table) -> pd.DataFrame | Floats:
