@@ -38,7 +38,12 @@ def test_a_marker_reads_a_class(visit, course, tmp_path):
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             address = re.search(r"http\S+", server.stdout.readline())[0]
+            other_tab = visit(address)
+            expect(other_tab.locator("#answer img").first).to_be_visible()
             mark(visit(address, viewport={"width": 1300, "height": 900}), lab)
+            # It still shows no points, which a comment must not send.
+            other_tab.get_by_label("Comment for the student").fill("A good plot.")
+            expect(other_tab.get_by_role("status")).to_have_text("Saved")
             stranger = visit(address.partition("#")[0])
             expect(stranger.get_by_role("alert")).to_contain_text("Open the address")
             reply = stranger.request.post(address.partition("#")[0] + "save", data="{}")
@@ -55,6 +60,7 @@ def test_a_marker_reads_a_class(visit, course, tmp_path):
     for name in ("added-answer", "hostile"):
         feedback = (out / f"feedback/{name}.html").read_text("utf-8")
         assert "Say why." in feedback
+        assert ("A good plot." in feedback) == (name == "added-answer")
         assert ("Off by 10." in feedback) == (name == "hostile")
 
 
@@ -88,8 +94,15 @@ def mark(page, lab):
     assert page.faults == []
     page.locator("#points").fill("7")
     expect(page.get_by_role("alert")).to_contain_text("between 0 and 3")
-    page.locator("#points").fill("0.5")
+    page.locator("#points").fill("")
+    keys.type("0,5")
     expect(page.get_by_role("status")).to_have_text("Saved")
     expect(page.get_by_role("alert")).to_be_hidden()
+    # After a click, Enter must not press the same button again.
+    page.get_by_label("Previous student").click()
+    expect(page.locator("#student")).to_have_value("1")
+    keys.press("Enter")
+    expect(page.get_by_role("status")).to_contain_text("All marked")
+    expect(page.locator("#student")).to_have_value("1")
     page.reload()
     expect(page.locator("#reading option")).to_contain_text(["(3 of 3)"] * 4)

@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 from contextlib import chdir
+from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 from zipfile import ZipFile
@@ -20,6 +21,9 @@ from tests.teaching.invented_class import EARNS, invent
 from mlsteps.cli import main
 from mlsteps.teaching.errors import TeachingError
 from mlsteps.teaching.files import zipped
+from mlsteps.teaching.labs import autograder
+from mlsteps.teaching.labs._marking import Block
+from mlsteps.teaching.labs._totals import Result
 from mlsteps.teaching.labs.gradebook import Gradebook
 from mlsteps.teaching.labs.lab import as_file, find_lab
 from mlsteps.teaching.labs.marking_page import Desk
@@ -98,8 +102,10 @@ def week(request, graded, small_course, tmp_path, capsys):
 
     def read_all(points=2, results=out, marker="teacher"):
         desk = Desk(Gradebook(results), marker)
-        for key in desk.records:
-            desk.save(key, "why", points, "Say *why* $x$ grows.", [])
+        for result in desk.graded():
+            desk.save(
+                result.record.student.key, "why", points, "Say *why* $x$ grows.", []
+            )
 
     return SimpleNamespace(
         folder=folder,
@@ -294,7 +300,8 @@ def test_two_assistants_merge_their_marks(week, tmp_path):
     week.read_all(3, copy, "second")
     Desk(Gradebook(week.out), "first").save("moodle 102", "why", 3, "Later.", [])
     said = week.run("mark", week.out, "--merge", copy)
-    assert said.count("Both of you") == 2
+    assert said.count("Both of you") == 3  # One mark, and two comments.
+    assert "why of Łukasz 01. The later 3 (second) counts, and not 1 (first)." in said
     assert [week.rows()[name]["total"] for name in ("Łukasz 01", "Student 17")] == [
         "6",
         "6",
@@ -308,14 +315,14 @@ def test_marks_of_format_1_are_kept_and_their_own_columns_carried(
 ):
     old = (
         '"student","mark","out_of","status","notes","written","written_out_of","file",'
-        '"lab","format","check:double-check","check:square-check","essay"\r\n'
-        '"student-01",2,3,"graded","",1,1,"student-01.ipynb","01-sums",1,1,2,4.5\r\n'
+        '"lab","format","check:double-check","check:square-check","essay","total"\r\n'
+        '"student-01",2,3,"graded","",1,1,"student-01.ipynb","01-sums",1,1,2,4.5,6.5\r\n'
     )
     (tmp_path / "class-graded/feedback").mkdir(parents=True)
     (tmp_path / "class-graded/marks.csv").write_text(old, "utf-8-sig", newline="")
     (tmp_path / "class-graded/feedback/student-01.html").write_text("my remarks")
     row = grade_one(solved())
-    assert (row["mark"], row["essay"]) == ("2", "4.5")
+    assert (row["mark"], row["essay"], row["your total"]) == ("2", "4.5", "6.5")
     earlier = tmp_path / "class-graded/earlier/1"
     assert (earlier / "marks.csv").read_bytes() == old.encode("utf-8-sig")
     assert (earlier / "feedback/student-01.html").read_text() == "my remarks"
@@ -366,6 +373,11 @@ def test_an_autograder_reports_each_check_in_gradescopes_form(week, solved, tmp_
         ("double-check", 0, 1, "Try 7."),
         ("square-check", 2, 2, "Passed."),
     ]
+    (root / "submission/a.ipynb").write_bytes(as_file(solved(double="def double(x) 4")))
+    shown = [
+        t for t in autograder.results(root)["tests"] if t["visibility"] == "visible"
+    ]
+    assert shown[-1]["output"].startswith("def double(x) 4\nSyntaxError")
 
 
 def test_a_row_of_totals_in_a_worksheet_is_named(tmp_path):
@@ -550,3 +562,154 @@ def test_a_term_joins_emailed_work_to_a_canvas_student(tmp_path):
     sheets[1].write_text(f"{header}Student 01,10,20,02-b,,\n")
     (tmp_path / "term.csv").write_bytes(term_marks(sheets, best=2, weight=30))
     assert [row["percent"] for row in rows_of(tmp_path / "term.csv")] == ["75.0"]
+
+
+FIRST, KEY = "Łukasz 01", "moodle 101"
+
+
+def on_page(results, marker="teacher", **entered):
+    Desk(Gradebook(results), marker).save(KEY, "why", **entered)
+
+
+def after_a_command(week):
+    said = week.run("term", week.out, "--out", week.folder / "term.csv")
+    (week.folder / "term.csv").unlink()
+    return said
+
+
+def test_a_sheet_that_stays_open_replays_none_of_its_edits(week):
+    sheet = rows_of(week.out / "marks.csv")
+    type_in(week.out, {FIRST: {"read:why": "1"}}, sheet)
+    on_page(week.out, points="2")
+    after_a_command(week)
+    type_in(week.out, {"学生 02": {"comment": "Well done."}}, sheet)
+    after_a_command(week)
+    assert week.rows()[FIRST]["read:why"] == "2"
+    assert week.rows()["学生 02"]["comment"] == "Well done."
+    type_in(week.out, {FIRST: {"read:why": "3"}}, sheet)
+    after_a_command(week)
+    assert week.rows()[FIRST]["read:why"] == "3"
+
+
+def test_an_earlier_copy_without_an_edit_is_questioned(week):
+    untouched = rows_of(week.out / "marks.csv")
+    type_in(week.out, {FIRST: {"total": "1"}})
+    after_a_command(week)
+    type_in(week.out, {"学生 02": {"total": "2"}}, untouched)
+    assert f"total of {FIRST} is empty. The later entry (1)" in after_a_command(week)
+    assert [week.rows()[name]["total"] for name in (FIRST, "学生 02")] == ["1", "2"]
+
+
+def test_the_page_and_the_sheet_can_be_used_in_turns(week):
+    desk, written = (
+        Desk(Gradebook(week.out), "a"),
+        (week.out / "marks.csv").read_bytes(),
+    )
+    type_in(week.out, {"学生 02": {"mark": "1", "total": "1"}})
+    desk.overview()
+    (week.out / "marks.csv").write_bytes(written)  # Undone.
+    desk.overview()
+    type_in(week.out, {FIRST: {"read:why": "0,5"}})
+    assert desk.answer(KEY, "why")["points"] == 0.5
+    desk.save(KEY, "why", "2,5")
+    after_a_command(week)
+    assert week.rows()[FIRST]["read:why"] == "2.5"
+    assert [week.rows()["学生 02"][c] for c in ("mark", "total", "notes")] == [
+        "3",
+        "",
+        "",
+    ]
+
+
+def test_what_an_assistant_typed_is_dated_by_their_file(week, tmp_path):
+    copy = shutil.copytree(week.out, tmp_path / "copy")
+    type_in(copy, {FIRST: {"read:why": "1"}})
+    on_page(week.out, points="2")
+    said = week.run("mark", week.out, "--merge", copy)
+    assert "The later 2 (teacher) counts, and not 1 (marks.csv)" in said
+    assert week.rows()[FIRST]["read:why"] == "2"
+
+
+def test_an_edit_that_went_out_with_the_copy_does_not_come_back(week, tmp_path):
+    type_in(week.out, {FIRST: {"read:why": "1"}})
+    copy = shutil.copytree(week.out, tmp_path / "copy")
+    on_page(week.out, points="2")
+    (copy / "marks.csv").touch()  # As when it is unpacked from an email.
+    assert "Took in 0" in week.run("mark", week.out, "--merge", copy)
+    assert week.rows()[FIRST]["read:why"] == "2"
+
+
+def test_an_edit_counts_though_the_files_clock_is_slow(week):
+    week.read_all(2)
+    after_a_command(week)
+    type_in(week.out, {FIRST: {"read:why": "1"}})
+    os.utime(week.out / "marks.csv", (0, 0))
+    after_a_command(week)
+    assert week.rows()[FIRST]["read:why"] == "1"
+
+
+def test_a_comment_from_one_copy_joins_the_mark_from_another(week, tmp_path):
+    a, b = (shutil.copytree(week.out, tmp_path / name) for name in "ab")
+    on_page(a, "a", points="2")
+    on_page(b, "b", comment="First line\nsecond line")
+    add_row(b, student="Student 30", id="130", total="4")
+    said = week.run("mark", week.out, "--merge", a, "--merge", b)
+    assert "Both of you" not in said
+    assert [week.rows()[name]["total"] for name in (FIRST, "Student 30")] == ["5", "4"]
+    page = (week.out / f"feedback/{FIRST} (101).html").read_text("utf-8")
+    assert "First line<br />\nsecond line" in page
+
+
+def test_a_sheet_without_its_revision_is_refused(week):
+    rows = rows_of(week.out / "marks.csv")
+    for row in rows:
+        del row["revision"]
+    type_in(week.out, {FIRST: {"total": "1"}}, rows)
+    assert "has lost its column `revision`" in week.regrade(status=1)
+
+
+@pytest.mark.parametrize("typed", ["1-", "1e", "two", "nan", "-1", "3,5"])
+def test_points_that_are_no_number_in_range_leave_the_mark(week, typed):
+    on_page(week.out, points="2")
+    with pytest.raises(ValueError, match="a number between 0 and 3"):
+        on_page(week.out, points=typed)
+    assert Desk(Gradebook(week.out), "a").answer(KEY, "why")["points"] == 2
+
+
+def test_an_open_page_follows_a_regrade(week, solved):
+    desk = Desk(Gradebook(week.out), "a")
+    before = desk.answer(KEY, "why")
+    late = {
+        f"{FIRST}_101_assignsubmission_file/a.ipynb": as_file(solved(why="New.")),
+        "Student 18_118_assignsubmission_file/a.ipynb": as_file(solved()),
+    }
+    (week.folder / "week.zip").write_bytes(zipped(late))
+    week.regrade()
+    desk.save(KEY, "why", "3", seen=before["seen"])
+    assert "New." in desk.answer(KEY, "why")["answer"]
+    assert desk.answer(KEY, "why")["stale"]
+    assert "Student 18" in [student["name"] for student in desk.overview()["students"]]
+
+
+@pytest.mark.parametrize(
+    ("printed", "code", "is_stale"),
+    [("2", "mended", True), ("1", "mended", False), ("2", "first", False)],
+)
+def test_an_experiment_is_read_again_if_new_work_changes_its_output(
+    week, printed, code, is_stale
+):
+    book = Gradebook(week.out)
+    record, (reading,) = book.record(KEY), book.scheme().readings
+
+    def result(printed, source, entries):
+        marks = replace(record.marks, blocks=[Block("code", "f()", "why", printed)])
+        cells = [replace(record.submission.cells[0], source=source)]
+        work = replace(record.submission, cells=cells)
+        return Result(
+            book.scheme(), replace(record, marks=marks, submission=work), entries
+        )
+
+    mark = {
+        (KEY, "read:why"): {"points": 2, "seen": result("1", "first", {}).seen(reading)}
+    }
+    assert result(printed, code, mark).verdict(reading).is_stale == is_stale

@@ -65,8 +65,10 @@ def add_commands(command: AddCommand) -> None:
     add(
         "--merge",
         type=Path,
+        action="extend",
+        nargs="+",
         metavar="COPY",
-        help="instead, take in an assistant's marks",
+        help="instead, take in the marks of assistants",
     )
     add("--no-browser", action="store_true", help="only print the address")
 
@@ -151,7 +153,7 @@ def _grade(options: argparse.Namespace) -> int:
     seed = private_seed(root) if options.seed is None else options.seed
     grader = Grader(lab, sandbox, Limits(options.timeout, options.memory), seed)
     if book.exists:
-        take_in_edits(book)  # They are about the answers as they stand now.
+        take_in_edits(book, _say)  # They are about the answers as they stand now.
     grade_class(grader, options.source, book, _say, options.jobs)
     for name in ("late_penalty", "checks_only"):
         if (value := getattr(options, name)) is not None:
@@ -176,20 +178,17 @@ def _mark(options: argparse.Namespace) -> int:
     from mlsteps.teaching.labs.edits import take_in_edits
     from mlsteps.teaching.labs.gradebook import Gradebook
     from mlsteps.teaching.labs.marking_page import Desk, marking_server
+    from mlsteps.teaching.labs.merging import merge
     from mlsteps.teaching.labs.results import write_results
 
     book = Gradebook(options.results)
-    take_in_edits(book)
+    take_in_edits(book, _say)
     if options.merge:
-        take_in_edits(copy := Gradebook(options.merge))
-        new, disputed = book.merge(copy)
-        _say(f"Took in {new} entries.")
-        for key, field in disputed:
-            name = record.student.name if (record := book.record(key)) else key
-            _say(f"Both of you entered {field} of {name}. The later entry counts.")
+        for copy in options.merge:
+            merge(book, Gradebook(copy), _say)
     else:
         server, address = marking_server(
-            Desk(book, options.marker or getpass.getuser())
+            Desk(book, options.marker or getpass.getuser(), _say)
         )
         _say(f"Mark at {address}\nEach mark is saved at once. Press Ctrl+C to finish.")
         # However it was started or is stopped, the marks are then written out.
@@ -211,7 +210,7 @@ def _return(options: argparse.Namespace) -> int:
     from mlsteps.teaching.labs.returning import fill, read_sheet, take_in_names
 
     book, sheet = Gradebook(options.results), read_sheet(options.sheet)
-    take_in_edits(book)
+    take_in_edits(book, _say)
     take_in_names(book, sheet)
     files = fill(book, sheet, _say, options.column, options.replace)
     write_results(book, _say, files)

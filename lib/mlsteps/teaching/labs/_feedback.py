@@ -18,7 +18,7 @@ from nbformat.v4 import (
 
 from mlsteps.teaching.labs._marking import Block
 from mlsteps.teaching.labs._totals import Result
-from mlsteps.teaching.labs._typesetting import typeset
+from mlsteps.teaching.labs._typesetting import keep_lines, typeset
 from mlsteps.teaching.labs.lab import Reading, as_file
 
 TEMPLATES = Environment(
@@ -28,7 +28,7 @@ TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-TEMPLATES.filters |= {"typeset": typeset, "g": "{:g}".format}
+TEMPLATES.filters |= {"typeset": typeset, "keep_lines": keep_lines, "g": "{:g}".format}
 
 
 def headline(result: Result) -> str:
@@ -87,7 +87,7 @@ def _verdict(result: Result, reading: Reading) -> list[Block]:
     words = [] if result.answer(reading) else ["No answer stands here."]
     if verdict.points is not None:
         words.insert(0, f"**{reading.id}: {verdict.points:g} of {reading.points:g}.**")
-    text = f"{' '.join(words)}\n\n{verdict.comment}".strip()
+    text = f"{' '.join(words)}\n\n{keep_lines(verdict.comment)}".strip()
     return [Block("verdict", text, reading.id)] if text else []
 
 
@@ -103,7 +103,10 @@ def feedback_page(result: Result) -> str:
 def feedback_notebook(result: Result) -> bytes:
     """Canvas files feedback under the name of the student's own upload."""
     lines = [f"- {name}: {points}" for name, points in breakdown(result)]
-    top = [f"# {result.scheme.lab}: {headline(result)}", result.entered("comment", "")]
+    top = [
+        f"# {result.scheme.lab}: {headline(result)}",
+        keep_lines(result.entered("comment", "")),
+    ]
     cells = [new_markdown_cell("\n\n".join([*top, "\n".join(lines)]))]
     if notes := result.record.marks.notes:
         cells.append(new_raw_cell("\n".join(notes)))

@@ -13,6 +13,7 @@ from mlsteps.teaching.labs.gradebook import Gradebook
 FORMAT = 1
 WRITTEN = "written.json"
 OWN = "column:"
+BY_HAND = "Set by hand:"
 
 Row = dict[str, Any]
 
@@ -26,7 +27,7 @@ def as_row(result: Result) -> Row:
     if stale := [name for name, verdict in verdicts.items() if verdict.is_stale]:
         notes.append(f"Changed since it was marked: {', '.join(stale)}.")
     if typed := [f for f in ("mark", "total") if result.entered(f) is not None]:
-        notes.append(f"Set by hand: {', '.join(typed)}.")
+        notes.append(f"{BY_HAND} {', '.join(typed)}.")
     if result.outdated:
         notes.append("The work has changed since.")
     own = [f for key, f in result.entries if key == student.key and f.startswith(OWN)]
@@ -58,7 +59,8 @@ def as_row(result: Result) -> Row:
 
 def last_written(book: Gradebook) -> dict[str, Any]:
     exists = (book.folder / WRITTEN).is_file()
-    return book.load(WRITTEN) if exists else {"revisions": [], "files": {}, "taken": []}
+    nothing = {"revisions": [], "files": {}, "taken": "", "typed": {}}
+    return book.load(WRITTEN) if exists else nothing
 
 
 def checksum(content: bytes) -> str:

@@ -56,13 +56,24 @@ class Result:
             or (block.kind == "code" and block.text and place > last_check)
         ]
 
-    def seen(self, reading: Reading) -> str:
-        return digest([(block.kind, block.text) for block in self.answer(reading)])
+    def seen(self, reading: Reading) -> dict[str, str]:
+        """Digests of what a marker has before them, to keep with their mark."""
+        blocks = self.answer(reading)
+        return {
+            "answer": digest([(block.kind, block.text) for block in blocks]),
+            "output": digest([(b.printed, b.pictures, b.error) for b in blocks]),
+            "work": self.handed_in,
+        }
 
     def verdict(self, reading: Reading) -> Verdict:
-        entry = self.entered(f"read:{reading.id}", {})
-        is_stale = entry.get("seen", self.seen(reading)) != self.seen(reading)
-        points, comment = entry.get("points"), entry.get("comment", "")
+        entry, now = self.entered(f"read:{reading.id}", {}), self.seen(reading)
+        changed = {
+            name for name in now if entry.get("seen", now).get(name) != now[name]
+        }
+        # An experiment runs on the functions above it. But if no cell has changed, a
+        # new output is only that of a timing or of a random draw.
+        is_stale = "answer" in changed or changed == {"output", "work"}
+        points, comment = entry.get("points"), self.entered(f"comment:{reading.id}", "")
         # Only a student who wrote nothing that could be this answer gets 0 unread.
         if points is None and not self.writing and self.record.marks.scores is not None:
             points = 0.0

@@ -46,3 +46,8 @@ _MARKDOWN.use(
 
 def typeset(markdown: str) -> Markup:
     return Markup(_MARKDOWN.render(markdown))
+
+
+def keep_lines(comment: str) -> str:
+    """Markdown runs lines together, unless they end in two spaces."""
+    return "  \n".join(comment.splitlines())

@@ -4,6 +4,7 @@ import json
 import sys
 from contextlib import suppress
 from pathlib import Path
+from textwrap import shorten
 from typing import Any
 
 from mlsteps.teaching.errors import TeachingError
@@ -48,7 +49,7 @@ def results(root: Path) -> dict[str, Any]:
     marks = Grader(lab, sandbox, Limits(), settings["seed"]).grade(submission)
     visible = {cell.id: cell.source for cell in lab.handout.cells}
     hidden = {c.id for c in lab.source.cells if c.source.rstrip() != visible[c.id]}
-    tests = [
+    tests: list[dict[str, Any]] = [
         {
             "name": block.part,
             "score": (marks.scores or {})[block.part],
@@ -59,6 +60,14 @@ def results(root: Path) -> dict[str, Any]:
         for block in marks.blocks
         if block.kind == "check"
     ]
+    # These come from the run with the visible checks, and so hold no hidden input.
+    if errors := [b for b in marks.blocks if b.kind == "code" and b.error and b.text]:
+        text = "\n\n".join(
+            f"{shorten(block.text, 70, placeholder=' ...')}\n{block.error}"
+            for block in errors
+        )
+        failed = {"name": "Cells of yours that failed", "output": text}
+        tests.append(failed | {"output_format": "text", "visibility": "visible"})
     # The notes name the hidden checks that failed, so only the staff sees them.
     if notes := " ".join([*marks.notes, *marks.alerts]):
         tests.append({"name": "Notes", "output": notes, "visibility": "hidden"})

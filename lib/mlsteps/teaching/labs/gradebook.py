@@ -10,7 +10,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +23,11 @@ from mlsteps.teaching.labs.lab import Reading
 FORMAT = 1
 #: For each student's key and field, the latest entry's value.
 Entries = dict[tuple[str, str], Any]
+#: A line of a log.
+Entry = dict[str, Any]
+#: A student's key, a field, and its new value.
+Edit = tuple[str, str, object]
+_MOMENT = timedelta(microseconds=1)
 
 
 @dataclass(frozen=True)
@@ -87,28 +92,42 @@ class Gradebook:
 
     def enter(self, marker: str, key: str, field: str, value: object) -> None:
         """``key`` is a student's, or empty for a setting of the whole class."""
-        time = datetime.now(UTC).isoformat(timespec="microseconds")
-        entry = {"format": FORMAT, "time": time, "marker": marker}
-        entry |= {"student": key, "field": field, "value": value}
+        entry = _entry(datetime.now(UTC), marker, key, field, value)
         self._append(marker, [json.dumps(entry)])
+
+    def enter_typed(self, edits: list[Edit], version: str, saved: datetime) -> None:
+        """Edits from one ``version`` of ``marks.csv``, dated by when it was saved.
+
+        Whatever the file's clock says, they follow all that is in this gradebook,
+        because each command reads the file before it enters anything.
+        """
+        times = [datetime.fromisoformat(entry["time"]) for entry in self._log()[-1:]]
+        time = max([min(saved, datetime.now(UTC)), *(t + _MOMENT for t in times)])
+        entries = [_entry(time, "marks.csv", *edit) for edit in edits]
+        self._append("marks.csv", [json.dumps(e | {"file": version}) for e in entries])
 
     def entries(self) -> Entries:
         return {(e["student"], e["field"]): e["value"] for e in self._log()}
 
-    def merge(self, other: "Gradebook") -> tuple[int, list[tuple[str, str]]]:
-        """How many entries were new, and the fields on which the two disagreed."""
+    def merge(self, other: "Gradebook") -> tuple[int, list[tuple[Entry, Entry]]]:
+        """How many entries were new, and the pairs that disagree, earlier first."""
         if (lab := other.scheme().lab) != self.scheme().lab:
             raise TeachingError(f"{other.results} is for another lab, {lab}.")
-        ours, theirs = ({json.dumps(e): e for e in b._log()} for b in (self, other))
+        ours, theirs = ({_identity(e): e for e in b._log()} for b in (self, other))
+        new = [entry for name, entry in theirs.items() if name not in ours]
+        for key in {entry["student"] for entry in new}:
+            if not self.record(key) and (record := other.record(key)):
+                self.set_record(record)
+        self._append("merged", [json.dumps(entry) for entry in new])
 
-        def only_in(one: dict[str, Any], two: dict[str, Any]) -> Entries:
-            own = (entry for line, entry in one.items() if line not in two)
-            return {(e["student"], e["field"]): e["value"] for e in own}
-
-        mine, new = only_in(ours, theirs), only_in(theirs, ours)
-        lines = [line for line in theirs if line not in ours]
-        self._append("merged", lines)
-        return len(lines), [k for k in new if k in mine and mine[k] != new[k]]
+        own = (entry for name, entry in ours.items() if name not in theirs)
+        mine, yours = ({(e["student"], e["field"]): e for e in es} for es in (own, new))
+        pairs = [(mine[place], yours[place]) for place in yours if place in mine]
+        return len(new), [
+            (a, b) if a["time"] < b["time"] else (b, a)
+            for a, b in pairs
+            if a["value"] != b["value"]
+        ]
 
     def _append(self, marker: str, lines: list[str]) -> None:
         path = self.folder / "entries" / f"{safe_name(marker)}.jsonl"
@@ -117,7 +136,7 @@ class Gradebook:
             # A line that a power cut left unfinished must not swallow the next.
             log.write("".join(f"\n{line}" for line in lines))
 
-    def _log(self) -> list[dict[str, Any]]:
+    def _log(self) -> list[Entry]:
         entries = []
         for path in sorted(self.folder.glob("entries/*.jsonl")):
             for line in path.read_bytes().splitlines():
@@ -151,6 +170,16 @@ def digest(*parts: object) -> str:
 def safe_name(name: str) -> str:
     """One that every system allows a file."""
     return re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", name)[:60].strip(" .") or "_"
+
+
+def _entry(time: datetime, marker: str, key: str, field: str, value: object) -> Entry:
+    entry = {"format": FORMAT, "time": time.isoformat(timespec="microseconds")}
+    return entry | {"marker": marker, "student": key, "field": field, "value": value}
+
+
+def _identity(entry: Entry) -> str:
+    """A file that was edited and then copied is read in both folders, at two times."""
+    return json.dumps(entry | {"time": ""} if "file" in entry else entry)
 
 
 def _file_of(key: str) -> str:

@@ -2,7 +2,7 @@
 
 import json
 import secrets
-from collections import Counter
+from collections.abc import Callable, Iterable
 from functools import partial
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -14,9 +14,12 @@ from urllib.parse import parse_qsl, urlsplit
 from mlsteps.teaching.errors import TeachingError
 from mlsteps.teaching.labs._feedback import TEMPLATES
 from mlsteps.teaching.labs._marking import ASKING, Block
+from mlsteps.teaching.labs._spreadsheet import number_in
 from mlsteps.teaching.labs._totals import Result, results_in
 from mlsteps.teaching.labs._typesetting import typeset
+from mlsteps.teaching.labs.edits import take_in_edits
 from mlsteps.teaching.labs.gradebook import Gradebook
+from mlsteps.teaching.labs.lab import Reading
 
 MAX_COMMENT = 10_000
 _PAGES = Path(__file__).with_name("pages")
@@ -34,27 +37,36 @@ _POLICY = (
 class Desk:
     """What the page asks for, and what it sends."""
 
-    def __init__(self, book: Gradebook, marker: str) -> None:
-        self.book, self.marker, self.scheme = book, marker, book.scheme()
-        self.readings = {reading.id: reading for reading in self.scheme.readings}
-        if not self.readings:
-            raise TeachingError(
-                f"Lab {self.scheme.lab} has nothing for a person to read."
-            )
-        results = sorted(results_in(book), key=lambda result: result.name.casefold())
-        graded = [r.record for r in results if r.record.marks.scores is not None]
-        self.records = {record.student.key: record for record in graded}
-        if not self.records:
+    def __init__(
+        self, book: Gradebook, marker: str, report: Callable[[str], None] = print
+    ) -> None:
+        self.book, self.marker, self.report = book, marker, report
+        if not (scheme := book.scheme()).readings:
+            raise TeachingError(f"Lab {scheme.lab} has nothing for a person to read.")
+        if not self.graded():
             raise TeachingError(f"Nobody in {book.results} has been graded.")
 
+    def graded(self) -> list[Result]:
+        """Nothing is kept, since `grade` and a spreadsheet may be at work meanwhile."""
+        take_in_edits(self.book, self.report)
+        results = sorted(results_in(self.book), key=lambda r: r.name.casefold())
+        return [result for result in results if result.record.marks.scores is not None]
+
+    def _find(self, student: str, reading: str) -> tuple[Result, Reading]:
+        take_in_edits(self.book, self.report)
+        scheme, record = self.book.scheme(), self.book.record(student)
+        asked = [each for each in scheme.readings if each.id == reading]
+        if not (record and asked):
+            raise ValueError("The class or the lab has changed. Reload this page.")
+        return Result(scheme, record, self.book.entries()), asked[0]
+
     def overview(self) -> dict[str, Any]:
-        entries = self.book.entries()
-        results = [Result(self.scheme, r, entries) for r in self.records.values()]
+        scheme, results = self.book.scheme(), self.graded()
         readings = []
-        for reading in self.readings.values():
-            model = [b for b in self.scheme.model if b.part == reading.id]
+        for reading in scheme.readings:
+            model = [b for b in scheme.model if b.part == reading.id]
             verdicts = [result.verdict(reading) for result in results]
-            used = Counter(line for v in verdicts for line in v.comment.splitlines())
+            used = [p.strip() for v in verdicts for p in v.comment.split("\n\n")]
             readings.append({
                 "id": reading.id,
                 "points": reading.points,
@@ -62,14 +74,14 @@ class Desk:
                 "prompt": typeset("\n\n".join(reading.prompts.values())),
                 "model": _html([b for b in model if b.kind not in ASKING]),
                 "done": [v.points is not None and not v.is_stale for v in verdicts],
-                "comments": [line for line in used if line.strip()],
+                "comments": [text for text in dict.fromkeys(used) if text],
             })  # fmt: skip
         students = [{"key": r.record.student.key, "name": r.name} for r in results]
-        return {"lab": self.scheme.lab, "students": students, "readings": readings}
+        return {"lab": scheme.lab, "students": students, "readings": readings}
 
     def answer(self, student: str, reading: str) -> dict[str, Any]:
-        result = Result(self.scheme, self.records[student], self.book.entries())
-        asked, order = self.readings[reading], list(self.readings.values())
+        result, asked = self._find(student, reading)
+        order = result.scheme.readings
         # A written answer is about the experiment before it.
         before = order[: order.index(asked)][-1:] if asked.is_prose else []
         figures = [b for r in before if not r.is_prose for b in result.answer(r)]
@@ -85,20 +97,37 @@ class Desk:
             "points": verdict.points,
             "comment": verdict.comment,
             "stale": verdict.is_stale,
+            "seen": result.seen(asked),
             "ticks": result.entered(f"read:{reading}", {}).get("ticks", []),
         }
 
     def save(
-        self, student: str, reading: str, points: float | None, comment: str, ticks: Any
+        self,
+        student: str,
+        reading: str,
+        points: str | None = None,
+        comment: str | None = None,
+        ticks: Iterable[int] = (),
+        seen: dict[str, str] | None = None,
     ) -> dict[str, Any]:
-        asked = self.readings[reading]
-        if points is not None and not 0 <= points <= asked.points:
-            raise ValueError(f"The points must lie between 0 and {asked.points:g}.")
-        if len(comment) > MAX_COMMENT:
+        """What is None was not touched here, and may have been entered elsewhere."""
+        result, asked = self._find(student, reading)
+        if len(comment or "") > MAX_COMMENT:
             raise ValueError(f"A comment may have {MAX_COMMENT:,} characters at most.")
-        seen = Result(self.scheme, self.records[student], {}).seen(asked)
-        value = {"points": points, "comment": str(comment), "ticks": [*map(int, ticks)]}
-        self.book.enter(self.marker, student, f"read:{reading}", value | {"seen": seen})
+        if points is not None:
+            number = number_in(typed := str(points).strip())
+            if typed and not (number is not None and 0 <= number <= asked.points):
+                raise ValueError(
+                    f"The points must be a number between 0 and {asked.points:g}."
+                )
+            mark = {"points": number, "ticks": [*map(int, ticks)]}
+            # The answer that was on the page, though `grade` may have replaced it.
+            seen = dict(seen or result.seen(asked))
+            self.book.enter(
+                self.marker, student, f"read:{reading}", mark | {"seen": seen}
+            )
+        if comment is not None:
+            self.book.enter(self.marker, student, f"comment:{reading}", str(comment))
         return {}
 
 

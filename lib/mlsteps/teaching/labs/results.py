@@ -20,7 +20,7 @@ def write_results(
     report: Callable[[str], None],
     extra: dict[str, bytes] | None = None,
 ) -> list[Row]:
-    take_in_edits(book)
+    take_in_edits(book, report)
     written = last_written(book)
     rows: dict[str, Row] = {}
     pages: dict[str, bytes] = {}
@@ -50,6 +50,7 @@ def write_results(
     try:
         files = pages | (extra or {}) | {"marks.csv": as_csv(lines)}
         _replace(book, written, files, report)
+        written["taken"] = written["files"]["marks.csv"]
     except PermissionError as error:
         raise TeachingError(
             f"{error.filename} cannot be replaced, probably because it is open in "

@@ -12,6 +12,9 @@ let waiting = 0;
 let isTypingAhead = false;
 let isUnsaved = false;
 let edits = 0;
+// Only what was touched is sent, since the rest may have been entered in another tab.
+const touched = new Set();
+let seen;
 
 async function request(address, body) {
   const options = { headers: { Token: location.hash.slice(1) } };
@@ -41,18 +44,24 @@ function inTurn(action) {
 
 const boxes = () => [...$("rubric").querySelectorAll("input")];
 
-async function save() {
+const paragraphs = () => $("comment").value.split("\n\n").map((text) => text.trim()).filter(Boolean);
+
+async function save(field) {
   isUnsaved = true;
-  const points = $("points").value === "" ? null : Number($("points").value);
+  if (field) touched.add(field);
+  const [points, comment] = ["points", "comment"].map((id) => (touched.has(id) ? $(id).value : null));
   const ticks = boxes().flatMap((box, i) => (box.checked ? [i] : []));
   const student = lab.students[place].key;
   const editsSent = edits;
-  await request("save", { student, reading: reading.id, points, comment: $("comment").value, ticks });
+  await request("save", { student, reading: reading.id, points, comment, ticks, seen });
   // What was typed while the request was under way is not in it.
   if (edits !== editsSent) return save();
   isUnsaved = false;
-  reading.done[place] = points !== null;
-  $("stale").hidden = true;
+  touched.clear();
+  if (points !== null) {
+    reading.done[place] = points.trim() !== "";
+    $("stale").hidden = true;
+  }
   $("saved").textContent = "Saved";
   showProgress();
 }
@@ -74,12 +83,11 @@ function element(tag, ...children) {
 
 async function show(nextReading, nextPlace) {
   if (isUnsaved) await save();
-  for (const line of $("comment").value.split("\n")) {
-    if (line.trim() && !reading.comments.includes(line)) reading.comments.push(line);
-  }
+  if (reading) reading.comments = [...new Set([...reading.comments, ...paragraphs()])];
   const query = new URLSearchParams({ student: lab.students[nextPlace].key, reading: nextReading.id });
   const work = await request(`answer?${query}`);
-  [reading, place] = [nextReading, nextPlace];
+  [reading, place, seen] = [nextReading, nextPlace, work.seen];
+  reading.done[place] = work.points !== null && !work.stale;
   $("prompt").innerHTML = reading.prompt;
   $("model").innerHTML = reading.model;
   $("answer").innerHTML = work.answer || "<p>No answer stands here.</p>";
@@ -98,7 +106,7 @@ async function show(nextReading, nextPlace) {
     return button;
   }));
   $("points").value = work.points ?? "";
-  $("points").max = $("most").textContent = reading.points;
+  $("most").textContent = reading.points;
   $("comment").value = work.comment;
   $("stale").hidden = !work.stale;
   $("saved").textContent = "";
@@ -108,7 +116,7 @@ async function show(nextReading, nextPlace) {
 
 function addUp() {
   $("points").value = boxes().reduce((sum, box, i) => sum + box.checked * reading.rubric[i][0], 0);
-  return save();
+  return save("points");
 }
 
 function tick(isTicked) {
@@ -117,23 +125,26 @@ function tick(isTicked) {
 }
 
 function reuse(i) {
-  const lines = $("comment").value.split("\n").filter(Boolean);
-  if (!reading.comments[i] || lines.includes(reading.comments[i])) return;
-  $("comment").value = [...lines, reading.comments[i]].join("\n");
-  return save();
+  if (!reading.comments[i] || paragraphs().includes(reading.comments[i])) return;
+  $("comment").value = [...paragraphs(), reading.comments[i]].join("\n\n");
+  return save("comment");
 }
 
 const step = (by) => show(reading, (place + by + lab.students.length) % lab.students.length);
 
 // It stays with one question until the class is done, and only then moves to another.
 async function nextUnmarked() {
-  if (!$("stale").hidden) await save();
+  if (!$("stale").hidden) await save("points");
+  else if (isUnsaved) await save();
   const first = lab.readings.indexOf(reading);
   for (const each of [...lab.readings.slice(first), ...lab.readings.slice(0, first)]) {
     const later = each === reading ? each.done.indexOf(false, place + 1) : -1;
     const found = later >= 0 ? later : each.done.indexOf(false);
     if (found >= 0) return show(each, found);
   }
+  // More work may have been graded since this page was opened.
+  const latest = await request("overview");
+  if (latest.readings.some((each) => each.done.includes(false))) return begin(latest);
   $("saved").textContent = "All marked. Press Ctrl+C in the terminal to finish.";
 }
 
@@ -143,7 +154,7 @@ function typeInComment(key) {
   if (key === "Backspace") box.value = box.value.slice(0, -1);
   else if (key === "Enter") box.value += "\n";
   else if (key.length === 1) box.value += key;
-  box.oninput();
+  box.dispatchEvent(new Event("input"));
 }
 
 addEventListener("keydown", (event) => {
@@ -175,8 +186,9 @@ addEventListener("keydown", (event) => {
 });
 
 let typing;
-$("points").oninput = $("comment").oninput = () => {
+$("points").oninput = $("comment").oninput = ({ target }) => {
   isUnsaved = true;
+  touched.add(target.id);
   edits += 1;
   $("saved").textContent = "";
   clearTimeout(typing);
@@ -195,11 +207,15 @@ $("reading").onchange = ({ target }) => {
   target.blur();
   inTurn(() => show(chosen, Math.max(0, chosen.done.indexOf(false))));
 };
+// A button that was clicked would keep the focus, and Enter would press it again.
+addEventListener("click", (event) => event.detail && event.target.closest("button, summary")?.blur());
 addEventListener("beforeunload", (event) => isUnsaved && event.preventDefault());
 
-inTurn(async () => {
-  lab = await request("overview");
+function begin(overview) {
+  lab = overview;
   document.title = $("lab").textContent = `Marking ${lab.lab}`;
   const first = lab.readings.find((each) => each.done.includes(false)) ?? lab.readings[0];
-  await show(first, Math.max(0, first.done.indexOf(false)));
-});
+  return show(first, Math.max(0, first.done.indexOf(false)));
+}
+
+inTurn(async () => begin(await request("overview")));
