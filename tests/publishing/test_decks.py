@@ -93,6 +93,7 @@ def test_what_the_room_does_not_see_cites_no_equation():
     ("text", "labels"),
     [
         ("A tree has a root. A leaf? It is CART's, or $\\Delta$.", "ABC"),
+        ("That is what C4.5 does.", "ABC"),
         ("Tree A or tree B?", "PQR"),
         ("Is it class A?", "PQR"),
         ("A larger $C$", "PQR"),

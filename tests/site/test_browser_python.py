@@ -268,6 +268,65 @@ def test_work_outlasts_a_reload_and_a_release(visit, course, own_site):
     assert opened("matrix-calculus") == new
 
 
+def open_without_python(page, address):
+    page.context.route(f"{downloads.MAKERS}*", lambda route: None)
+    page.goto(f"{address}#notebook=labs/02-trees")
+    notebook = NotebookPage(page)
+    expect(notebook.status).to_contain_text("Python", timeout=90_000)
+    return notebook
+
+
+def stored(notebook, path):
+    script = "(path) => jupyterapp.serviceManager.contents.get(path, {content: true})"
+    return json.dumps(notebook.page.evaluate(script, path)["content"])
+
+
+def test_two_tabs_lose_none_of_each_others_work(visit, own_site):
+    one = open_without_python(visit("about:blank", **WINDOW), own_site[0])
+    two = open_without_python(one.page.context.new_page(), own_site[0])
+    two.type_into("column-gains", "first = 1")
+    wait_for_autosave(two)
+    one.page.evaluate("dispatchEvent(new Event('focus'))")
+    expect(one.page.get_by_role("alert").first).to_contain_text("now shows")
+    assert source_of(one, "column-gains") == "first = 1"
+
+    # Side by side, neither has caught up before it is typed into.
+    two.type_into("column-gains", "second = 2")
+    wait_for_autosave(two)
+    one.page.evaluate(
+        "jupyterapp.shell.currentWidget.model.cells.get(3).sharedModel"
+        ".setSource('third = 3')"
+    )
+    expect(one.page.get_by_role("alert").first).to_contain_text("is kept as")
+    wait_for_autosave(one)
+    expect(one.page.locator(".jp-Dialog")).to_have_count(0)
+    assert "third = 3" in stored(one, "labs/02-trees.ipynb")
+    assert "second = 2" in stored(one, "labs/02-trees-other-tab.ipynb")
+
+
+def test_a_download_is_taken_up_on_another_computer(visit, own_site):
+    home = open_without_python(visit("about:blank", **WINDOW), own_site[0])
+    home.type_into("column-gains", "at_home = 1")
+    with home.page.expect_download() as download:
+        home.page.get_by_role("button", name="Download", exact=True).click()
+    file = ["02-trees (1).ipynb", list(download.value.path().read_bytes())]
+
+    school = open_without_python(visit("about:blank", **WINDOW), own_site[0])
+    said = school.page.get_by_role("alert").first
+    school.page.evaluate(DROP, ["notes.ipynb", list(b"<html>")])
+    expect(said).to_contain_text("notes.ipynb is damaged")
+    school.page.evaluate(DROP, file)
+    expect(said).to_contain_text("is now your copy", timeout=30_000)
+    expect(school.status).to_contain_text("Python")
+    assert source_of(school, "column-gains") == "at_home = 1"
+
+    school.type_into("column-gains", "at_school = 2")
+    school.page.evaluate(DROP, file)
+    expect(said).to_contain_text("Opened as labs/02-trees (1).ipynb")
+    assert "at_school" in stored(school, "labs/02-trees.ipynb")
+    assert "at_home" in stored(school, "labs/02-trees (1).ipynb")
+
+
 def test_by_default_python_comes_from_its_makers(visit, course, own_site):
     page = visit("about:blank", **WINDOW)
     answer_for_the_makers(course, page)

@@ -62,6 +62,22 @@ def test_the_picture_and_the_answer_wait_for_the_reader(read, site):
     assert page.faults == []
 
 
+def test_paper_gets_dark_ink_and_the_proofs(read, site):
+    page = read((site / CHAPTER).as_uri(), color_scheme="dark")
+    proof = page.locator("details", has_text="Proof that a gain is never negative")
+    text = page.locator("article p").first
+    expect(text).to_have_css("color", "rgb(221, 227, 234)")
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    page.emulate_media(media="print")
+    expect(text).to_have_css("color", "rgb(31, 41, 51)")
+    expect(proof.locator("p").first).to_be_visible()
+    expect(page.get_by_text("Show the code").first).to_be_hidden()
+    expect(page.locator("details[open]", has_text="Solution")).to_have_count(0)
+    page.evaluate("dispatchEvent(new Event('afterprint'))")
+    expect(text).to_have_css("color", "rgb(221, 227, 234)")
+    expect(proof.locator("p").first).to_be_hidden()
+
+
 def test_the_front_page_plays_from_the_first_split(read, site):
     page = read((site / "book/index.html").as_uri())
     expect(page.locator(".explorer-caption")).to_contain_text("34 of the 100")

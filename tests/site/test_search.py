@@ -155,6 +155,7 @@ def test_ordinary_queries(visit, site):
         "tic-tac-toe": "game-trees",
         "install on windows": "setup",
         "moodle": "teach/",
+        "lab 2": "teach/labs",
         "read_table": "#mlsteps.tables.read_table",
         "DecisionTreeClassifier": "#mlsteps.trees.DecisionTreeClassifier",
     }

@@ -176,6 +176,19 @@ def test_a_slider_works_and_the_keys_then_turn_the_slide(visit, site):
     assert page.faults == []
 
 
+def test_tab_stays_on_the_slide_and_gives_the_keys_back(visit, site):
+    page = open_deck(visit, site / "slides" / "decision-trees.html")
+    explorer, index = go_to(page, "[data-play]")
+    page.keyboard.press("Tab")
+    expect(explorer.locator(":focus")).to_have_count(1)
+    page.keyboard.press("Escape")
+    expect(explorer.locator(":focus")).to_have_count(0)
+    assert not page.evaluate("Reveal.isOverview()")
+    explorer.get_by_role("slider").focus()
+    page.keyboard.press("PageDown")
+    assert page.evaluate("Reveal.getIndices().h") == index + 1
+
+
 def test_a_remote_shows_the_answer_of_a_quiz_and_then_moves_on(visit, site):
     page = open_deck(visit, site / "slides" / "overfitting.html")
     slide, index = go_to(page, ".quiz:has-text('Tree A')")

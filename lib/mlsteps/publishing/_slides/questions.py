@@ -8,7 +8,7 @@ from bs4 import BeautifulSoup
 from mlsteps.widgets.quizzes.bank import Numeric, Question
 from mlsteps.widgets.quizzes.markup import question_html
 
-_CAPITAL = re.compile(r"(?<![A-Za-z\\])[A-Z](?![A-Za-z])")
+_CAPITAL = re.compile(r"(?<![A-Za-z\\])[A-Z](?![A-Za-z\d])")
 # "A tree is grown" names nothing, unlike "A wins", where some B is never far away.
 _ARTICLE = re.compile(r"(?m)(?:^|(?<=[.?!:] ))A(?= )")
 

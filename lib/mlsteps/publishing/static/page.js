@@ -22,6 +22,20 @@
     drawer.addEventListener("click", (event) => event.target.closest("a[href]") && drawer.close());
   }
 
+  // Paper is white, and has no way to unfold a proof. Solutions print as the reader left them.
+  addEventListener("beforeprint", () => {
+    const { dataset } = document.documentElement;
+    const { theme } = dataset;
+    const closed = [...document.querySelectorAll("article details:not([class], [open])")];
+    const proofs = closed.filter((fold) => !/^(Hint|Solution)$/.test(fold.firstElementChild.textContent.trim()));
+    const turnTo = (colors, isOpen) => {
+      dataset.theme = colors;
+      for (const fold of proofs) fold.open = isOpen;
+    };
+    turnTo("light", true);
+    addEventListener("afterprint", () => turnTo(theme, false), { once: true });
+  });
+
   // Whatever scrolls sideways must be reachable by keyboard.
   // A formula's italics may overhang its box, so there the typeset box is what counts.
   const isWider = (box) =>

@@ -101,7 +101,9 @@ const SearchRanking = (() => {
       fields.some((field) => phrase(passage.words[field], form).includes(phrase(words, form)));
     const pairs = query.slice(1).map((word, i) => [query[i], word]).filter((pair) => pair.every((word) => !word.isCommon));
     const name = plain(passage.title).split(".").at(-1);
-    const isNamed = joined(SearchWords.split(name), "singular") === joined(query, "singular");
+    // "lab 2" is on the page called Labs.
+    const names = [query, query.filter((word) => !/^\d+$/.test(word.spelling))].map((words) => joined(words, "singular"));
+    const isNamed = names.includes(joined(SearchWords.split(name), "singular"));
     const closeness =
       1 +
       2 * pairs.filter((pair) => has(pair, "singular", "title", "text")).length +

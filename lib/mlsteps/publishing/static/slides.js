@@ -20,8 +20,12 @@ for (const controls of document.querySelectorAll(".explorer-controls, .quiz")) {
   controls.dataset.preventSwipe = "";
   // After a click, the keys and a presenter's remote go back to turning the slides.
   controls.addEventListener("pointerup", () => setTimeout(() => document.activeElement.blur()));
-  // A control reached with Tab keeps its own keys.
-  controls.addEventListener("keydown", (event) => event.stopPropagation());
+  // A control reached with Tab keeps its own keys, until Esc or a remote takes them back.
+  controls.addEventListener("keydown", (event) => {
+    const isTheDecks = ["Escape", "PageDown", "PageUp"].includes(event.key);
+    if (isTheDecks) event.target.blur();
+    if (!isTheDecks || event.key === "Escape") event.stopPropagation();
+  });
 }
 
 // A quiz is a fragment, which reveal.js marks as visible when the arrow key reaches it.

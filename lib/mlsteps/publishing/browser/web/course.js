@@ -73,10 +73,12 @@
   const notebooks = () => [...app.shell.widgets("main")].filter((w) => w.content?.model?.cells);
   const current = () => notebooks().find((panel) => panel === app.shell.currentWidget);
 
+  const textOf = (cells) => cells.map((cell) => [cell.source].flat().join("")).filter(Boolean).join("\0");
+  const asFile = (content) => ({ type: "notebook", format: "json", content });
+
   // The same digest as in edition/folder.py. In any doubt, a notebook counts as edited.
   async function isUntouched(notebook) {
-    const texts = notebook.cells.map((cell) => [cell.source].flat().join("")).filter(Boolean);
-    const digest = await crypto.subtle?.digest("SHA-256", new TextEncoder().encode(texts.join("\0")));
+    const digest = await crypto.subtle?.digest("SHA-256", new TextEncoder().encode(textOf(notebook.cells)));
     const hex = [...new Uint8Array(digest ?? [])].map((b) => b.toString(16).padStart(2, "0"));
     return hex.join("") === stampOf(notebook).sha256;
   }
@@ -84,7 +86,7 @@
   async function writeOriginal(entry) {
     const reply = await fetch(`../files/${encodeURI(entry.file)}?v=${entry.version}`);
     if (!reply.ok) throw new Error(`${entry.file} could not be fetched.`);
-    return contents().save(entry.file, { type: "notebook", format: "json", content: await reply.json() });
+    return contents().save(entry.file, asFile(await reply.json()));
   }
 
   // The file to open: the reader's edited copy, even one whose chapter has since been
@@ -123,11 +125,43 @@
     if (lastSave.has(context)) return;
     lastSave.set(context, Promise.resolve());
     const save = context.save.bind(context);
+    let shared;
+    context.ready.then(() => (shared = textIn(context)));
+    async function saveBesideOtherTabs() {
+      const isReloaded = await meetOtherTabs(context, shared);
+      const text = textIn(context);
+      if (!isReloaded) await save();
+      shared = text;
+    }
     context.save = () => {
-      const saved = lastSave.get(context).then(save);
+      const saved = lastSave.get(context).then(saveBesideOtherTabs);
       lastSave.set(context, saved.catch(() => {}));
       return saved;
     };
+  }
+
+  const textIn = ({ model }) => textOf(model.sharedModel.cells.map((cell) => ({ source: cell.getSource() })));
+  const storedSince = async ({ path, contentsModel }) =>
+    (await contents().get(path, { content: false }).catch(() => contentsModel)).last_modified !== contentsModel.last_modified;
+
+  // If another tab has saved the notebook, JupyterLab asks whether to overwrite it, and a
+  // typist's next Enter says yes. `shared` is the text that this tab last read or wrote.
+  async function meetOtherTabs(context, shared) {
+    if (!(await storedSince(context))) return false;
+    const stored = await contents().get(context.path, { content: true, hash: true });
+    const [theirs, mine] = [textOf(stored.content.cells), textIn(context)];
+    if (theirs !== shared && theirs !== mine) {
+      if (mine === shared) {
+        await context.revert();
+        notice("You changed this notebook in another tab, and this one now shows that version.");
+        return true;
+      }
+      const kept = await freeName(context.path.replace(/\.ipynb$/, "-other-tab.ipynb"));
+      await contents().save(kept, asFile(stored.content));
+      notice(`You also changed this notebook in another tab. That version is kept as ${kept}, in the file list.`);
+    }
+    context._updateContentsModel(stored);
+    return false;
   }
 
   async function close(panel) {
@@ -151,7 +185,7 @@
     let kept = "";
     if (!isCopy && !(await isUntouched(mine))) {
       kept = await freeName(path.replace(/\.ipynb$/, "-mine.ipynb"));
-      await contents().save(kept, { type: "notebook", format: "json", content: mine });
+      await contents().save(kept, asFile(mine));
     }
     if (path !== entry.file) await contents().delete(path);
     await writeOriginal(entry);
@@ -184,15 +218,38 @@
       if (file.size > MAX_MEGABYTES * 1e6) {
         return notice(`${file.name} is over ${MAX_MEGABYTES} MB, the most that this page takes. Use a sample, or `, `${SETUP}.`);
       }
+      if (file.name.endsWith(".ipynb")) continue;
       const reader = new FileReader();
       await new Promise((onload, onerror) => Object.assign(reader, { onload, onerror }).readAsDataURL(file));
       const path = await freeName(folder + file.name);
-      const model = file.name.endsWith(".ipynb")
-        ? { type: "notebook", format: "json", content: JSON.parse(await file.text()) }
-        : { type: "file", format: "base64", content: reader.result.split(",")[1] ?? "" };
+      const model = { type: "file", format: "base64", content: reader.result.split(",")[1] ?? "" };
       added.push((await contents().save(path, model)).name);
     }
-    notice(`Added ${added.join(", ")} beside this notebook. It stays in this browser. Run the cell that reads it.`);
+    if (added.length) notice(`Added ${added.join(", ")} beside this notebook. It stays in this browser. Run the cell that reads it.`);
+    for (const file of files) if (file.name.endsWith(".ipynb")) await addNotebook(file, folder);
+  }
+
+  // Work that was downloaded elsewhere becomes this browser's copy, unless that has work too.
+  async function addNotebook(file, folder) {
+    const notebook = await new Response(file).json().catch(() => null);
+    if (!Array.isArray(notebook?.cells)) return notice(`${file.name} is damaged, or is not a notebook.`);
+    const entry = catalog.find(({ key, file }) => key === stampOf(notebook)?.key && file === stampOf(notebook).file);
+    if (entry) {
+      const panel = notebooks().find((panel) => entryOf(panel) === entry);
+      await panel?.context.save();
+      const { content: here } = await contents().get(await fileFor(entry), { content: true });
+      if (stampOf(here) && (await isUntouched(here))) {
+        turn++;
+        if (panel) await close(panel);
+        await contents().save(entry.file, asFile(notebook));
+        reported(open)(entry, null, `${file.name} is now your copy in this browser.`);
+        return;
+      }
+    }
+    const path = await freeName(folder + file.name);
+    await contents().save(path, asFile(notebook));
+    await app.commands.execute("docmanager:open", { path });
+    notice(`Opened as ${path}.${entry ? ` The book's link still leads to the work that you had here, ${entry.file}.` : ""}`);
   }
 
   // ---------------------------------------------------------------- Running
@@ -394,6 +451,10 @@
       // A notebook that is chosen there starts by itself, as it would from the book.
       if (wasStartPage && entryOf(current())) await open(entryOf(current()));
     }));
+    // A tab that the reader returns to catches up, before they type into old work.
+    addEventListener("focus", async () => {
+      for (const { context } of notebooks()) if (context.isReady && (await storedSince(context))) context.save();
+    });
     addEventListener("hashchange", (event) => openAddress(new URL(event.newURL).hash));
     await openAddress(firstAddress);
   })();
