@@ -2,13 +2,13 @@
 
 import re
 import xml.etree.ElementTree as ET
-from collections import Counter
 from dataclasses import dataclass
 from zipfile import ZipFile
 
 import numpy as np
 import pytest
 from bs4 import BeautifulSoup
+from scipy import special, stats
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import cdist, squareform
 from sklearn import (
@@ -58,9 +58,9 @@ def numbers(text):
     return [float(number) for number in re.findall(r"-?\d+(?:\.\d+)?", text)]
 
 
-def rounded(value):
+def rounded(value, places=3):
     """The coarsest working that the manual promises to accept."""
-    return float(f"{value:.3g}") if abs(value) < 1 else round(value, 3)
+    return float(f"{value:.{places}g}") if abs(value) < 1 else round(value, places)
 
 
 def write(folder, *options, seed="11"):
@@ -91,16 +91,21 @@ def document(tmp_path_factory):
     return write(tmp_path_factory.mktemp("bank"))
 
 
+@pytest.fixture(scope="module")
+def largest(tmp_path_factory):
+    return groups(write(tmp_path_factory.mktemp("bank"), "--variants", "100", seed="5"))
+
+
 def solves(name):
     """A solver returns a peer's answer, then that of rounded working, then slips."""
     return lambda solver: SOLVERS.setdefault(name, solver)
 
 
 @pytest.mark.parametrize("name", KINDS)
-def test_right_working_passes_and_slips_fail(name, document):
+def test_right_working_passes_and_slips_fail(name, document, largest):
     questions = groups(document)[name]
     assert len(questions) == 20
-    for question in questions:
+    for question in [*questions, *largest[name]]:
         right, by_hand, slips = SOLVERS[name](question)
         assert question.accepts(right)
         assert abs(question.answer - right) <= (question.high - question.low) / 8 + 1e-6
@@ -118,7 +123,12 @@ def _(question):
     truth, said = np.repeat([[1, 1, 0, 0], [1, 0, 1, 0]], counts, axis=1)
     p, r, f1, _ = metrics.precision_recall_fscore_support(truth, said, average="binary")
     by_hand = rounded(2 * rounded(p) * rounded(r)) / (rounded(p) + rounded(r))
-    return f1, by_hand, [p, r, (p + r) / 2, np.mean(truth == said)]
+    slips = [p, r, (p + r) / 2, np.sqrt(p * r), np.mean(truth == said)]
+    slips += [
+        metrics.f1_score(truth, said, pos_label=0),
+        metrics.jaccard_score(truth, said),
+    ]
+    return f1, by_hand, [*slips, metrics.f1_score(truth, said, average="macro")]
 
 
 @solves("neighbors")
@@ -126,12 +136,14 @@ def _(question):
     *columns, labels = question.rows()
     X, query = np.transpose([numbers(" ".join(c)) for c in columns]), question.prose()
 
-    def share(weights):
-        model = neighbors.KNeighborsClassifier(3, weights=weights, algorithm="kd_tree")
+    def share(weights, k=3):
+        model = neighbors.KNeighborsClassifier(k, weights=weights, algorithm="kd_tree")
         return model.fit(X, labels).predict_proba([query[:2]])[0, 0]
 
     by_hand = share(np.vectorize(lambda d: rounded(1 / d**2)))
-    return share(lambda d: 1 / d**2), by_hand, [share("uniform"), share("distance")]
+    slips = [share("uniform"), share("distance"), share(np.square)]
+    slips += [share(lambda d: 1 / d**2, k=6), share(lambda d: 1 / d**4)]
+    return share(lambda d: 1 / d**2), by_hand, slips
 
 
 @solves("least-squares")
@@ -139,7 +151,9 @@ def _(question):
     (x, y), query = question.grid(), question.prose()[-2]
     w, b = np.polyfit(x, y, 1)
     by_hand = rounded(w) * query + rounded(y.mean() - rounded(w) * x.mean())
-    return w * query + b, by_hand, [w * query, w * query + y.mean()]
+    slips = [w * query, w * query + y.mean(), b * query + w, x @ y / (x @ x) * query]
+    x_on_y = np.polyfit(y, x, 1)
+    return w * query + b, by_hand, [*slips, (query - x_on_y[1]) / x_on_y[0]]
 
 
 @solves("logistic-step")
@@ -155,7 +169,13 @@ def _(question):
         return (ahead - behind) / 2e-5
 
     right = round(slope([1, 0, 0]), 6)
-    return right, rounded(right), [-right, 4 * right, slope([0, 0, 1])]
+    scores = w @ [*X, np.ones(4)]
+    chances = [
+        scores > 1e-9,
+        *special.expit([-scores, scores - w[2], scores / np.log(3)]),
+    ]
+    slips = [-right, 4 * right, slope([0, 1, 0]), slope([0, 0, 1])]
+    return right, rounded(right), [*slips, *(np.mean((p - y) * X[0]) for p in chances)]
 
 
 @solves("best-split")
@@ -165,9 +185,26 @@ def _(question):
     stump = tree.DecisionTreeClassifier(max_depth=1).fit(hours[:, None], passed)
     gini, share = stump.tree_.impurity, stump.tree_.n_node_samples / counts.sum()
     after = gini[1:] @ share[1:]
-    roughly = sum(rounded(rounded(gini[i]) * rounded(share[i])) for i in (1, 2))
+    roughly = sum(
+        rounded(rounded(gini[i], 4) * rounded(share[i], 4), 4) for i in (1, 2)
+    )
     unweighted = min(passed[hours <= h].var() + passed[hours > h].var() for h in (1, 2))
-    return gini[0] - after, rounded(gini[0]) - roughly, [after, gini[0] - unweighted]
+
+    def gain(branch, impurity):
+        sides = [passed[branch == value] for value in set(branch)]
+        mean = np.average(
+            [impurity(s.mean()) for s in sides], weights=[*map(len, sides)]
+        )
+        return impurity(passed.mean()) - mean
+
+    slips = [after, gini[0] - unweighted]
+    slips += [gain(branch, lambda p: 2 * p * (1 - p)) for branch in (hours, hours == 2)]
+    for impurity in (
+        lambda p: min(p, 1 - p),
+        lambda p: stats.entropy([p, 1 - p], base=2),
+    ):
+        slips.append(max(gain(hours <= h, impurity) for h in (1, 2)))
+    return gini[0] - after, rounded(gini[0], 4) - roughly, slips
 
 
 @solves("pruning")
@@ -179,8 +216,11 @@ def _(question):
         [*left, *right] for left in (a, [a.sum(0)]) for right in (b, [b.sum(0)])
     ]
     costs = [sum(min(leaf) + penalty for leaf in each) for each in every_pruning]
-    least, n = min(costs), leaves.sum()
-    return least / n, least / n, [costs[1] / n, leaves.min(1).sum() / n]
+    root, *others = np.divide(costs, leaves.sum())
+    right, *slips = root - np.sort(others)
+    unpenalized = (leaves.sum(0).min() - leaves.min(1).sum()) / leaves.sum()
+    by_hand = rounded(root, 4) - rounded(min(others), 4)
+    return right, by_hand, [*slips, -right, unpenalized, root, min(others)]
 
 
 @solves("shrinkage")
@@ -189,7 +229,10 @@ def _(question):
     X = np.sqrt(2) * np.cos(np.outer(np.arange(10), [1, 2, 3, 4]) * np.pi / 5)
     right = linear_model.Lasso(strength).fit(X, X @ z).predict([query])[0]
     hard = np.where(abs(z) > strength, z, 0)
-    return right, right, [z @ query, hard @ query, (z - strength) @ query]
+    weights = [z, hard, z - strength, z - np.sign(z) * strength, (z - strength).clip(0)]
+    weights.append(linear_model.Lasso(strength / 2).fit(X, X @ z).coef_)
+    weights.append(linear_model.Lasso(strength * 2).fit(X, X @ z).coef_)
+    return right, right, np.dot(weights, query)
 
 
 @solves("comparing")
@@ -198,7 +241,10 @@ def _(question):
         mcnemar(question.grid(), exact=False, correction=c).statistic
         for c in (False, True)
     )
-    return plain**0.5, plain**0.5, [plain, corrected**0.5]
+    counts = question.grid()
+    errors = np.array([counts[1].sum(), counts[:, 1].sum()]) / counts.sum()
+    unpaired = np.ptp(errors) / np.sqrt(errors @ (1 - errors) / counts.sum())
+    return plain**0.5, plain**0.5, [plain, corrected, corrected**0.5, unpaired]
 
 
 @solves("foil")
@@ -207,6 +253,7 @@ def _(question):
     gains = np.array([rules.foil_gain(*cover, *before) for cover in covers])
     best = gains.argmax()
     slips = [*gains[covers[:, 1] == 0], gains[best] / covers[best, 0] * before[0]]
+    slips += [gains[covers[:, 0].argmax()], gains[best] * np.log(2)]
     return gains[best], gains[best], slips
 
 
@@ -216,22 +263,34 @@ def _(question):
     wrong = np.indices([2, 2, 2]).reshape(3, -1).T
     chances = np.where(wrong, rates, np.subtract(1, rates)).prod(axis=1)
     two, three = (chances[wrong.sum(axis=1) == k] for k in (2, 3))
-    by_hand = sum(map(rounded, [*two, *three]))
-    return two.sum() + three.sum(), by_hand, [two.sum(), three.sum()]
+    by_hand = sum(rounded(chance, 4) for chance in [*two, *three])
+    alike = stats.binom.sf(1, 3, [np.mean(rates), *rates])
+    pairs = np.multiply(rates, np.roll(rates, 1))
+    slips = [
+        two.sum(),
+        three.sum(),
+        *alike,
+        *rates,
+        pairs.sum(),
+        1 - np.prod(1 - pairs),
+    ]
+    return two.sum() + three.sum(), by_hand, slips
 
 
 @solves("boosting")
 def _(question):
     X, (y,) = [[1], [2], [3], [4]], question.grid()
 
-    def error(rate):
+    def error(rate, **settings):
         model = ensemble.GradientBoostingRegressor(
-            n_estimators=1, max_depth=1, learning_rate=rate
+            n_estimators=1, max_depth=1, learning_rate=rate, **settings
         )
         return np.mean((y - model.fit(X, y).predict(X)) ** 2)
 
-    right = error(question.prose()[0])
-    return right, rounded(right), [error(1.0), y.var(), 4 * right]
+    right = error(rate := question.prose()[0])
+    slips = [error(1.0), y.var(), 4 * right, right / 2, right**0.5]
+    slips += [error(rate, init="zero"), error(rate, min_samples_leaf=2)]
+    return right, rounded(right), slips
 
 
 @solves("alpha-beta")
@@ -244,7 +303,14 @@ def _(question):
             return super().utility(state)
 
     value = games.alpha_beta(Watched(question.grid().tolist())).value
-    return sum(unseen), sum(unseen), [value, len(unseen)]
+    first, *later = rows = question.grid()
+
+    def skipped(bounds):
+        failed = np.minimum.accumulate(later, axis=1) < np.reshape(bounds, (-1, 1))
+        return np.array(later)[:, 1:][failed[:, :-1]].sum()
+
+    slips = [value, len(unseen), skipped(first.min()), skipped(rows[:-1].min(axis=1))]
+    return sum(unseen), sum(unseen), slips
 
 
 @solves("costs")
@@ -254,9 +320,11 @@ def _(question):
     p = odds / (1 + odds)
     # Where the two expected costs cross.
     q = np.interp(0, [-stop, miss], [0, 1])
-    fraud, honest = rounded(prior * hit), rounded((1 - prior) * false)
-    by_hand = rounded(fraud / rounded(fraud + honest)) - rounded(q)
-    return p - q, by_hand, [hit - q, p - (1 - q), p - stop / miss]
+    fraud, honest = prior * hit, (1 - prior) * false
+    by_hand = rounded(fraud / (fraud + honest), 4) - rounded(q, 4)
+    posteriors = [hit, prior, odds, fraud / (fraud + false), fraud / false]
+    slips = [*np.subtract(posteriors, q), q - p, p - (1 - q), p - stop / miss]
+    return p - q, by_hand, slips
 
 
 @solves("m-estimate")
@@ -273,7 +341,16 @@ def _(question):
         rounded(np.prod([*map(rounded, [n / len(X), *np.add(seen, 1) / (n + 3)])]))
         for n, *seen in counts
     ]
-    return late(), scores[0] / sum(scores), [late(fit_prior=False), scores[0]]
+    sizes, seen = counts[:, :1], counts[:, 1:]
+    shares = [(seen + 1) / (sizes + extra) for extra in (0, 1, 2)]
+    shares += [
+        (seen + 1 / 3) / (sizes + 3),
+        np.where(seen, seen / sizes, 1 / (sizes + 3)),
+    ]
+    wrong = np.prod(shares, axis=2) * counts[:, 0]
+    smoothed = late(class_prior=(counts[:, 0] + 1) / (len(X) + 2))
+    slips = [late(fit_prior=False), smoothed, scores[0], *wrong[:, 0] / wrong.sum(1)]
+    return late(), scores[0] / sum(scores), slips
 
 
 @solves("network")
@@ -283,19 +360,25 @@ def _(question):
     joint = np.outer([flu, 1 - flu], [pollen, 1 - pollen]) * sneeze
     by_hand = rounded(joint[0].sum()) / rounded(joint.sum())
     slips = [flu, joint[0].sum(), joint[0, 0] / joint[:, 0].sum()]
+    slips.append(joint[0] / joint.sum(axis=0) @ [pollen, 1 - pollen])
+    for partial in (sneeze, sneeze * [pollen, 1 - pollen], sneeze * [[flu], [1 - flu]]):
+        slips.append(partial[0].sum() / partial.sum())
     return joint[0].sum() / joint.sum(), by_hand, slips
 
 
 @solves("perceptron")
 def _(question):
     X, y = (numbers(" ".join(row)) for row in question.rows())
-    after_one, after_two = (
-        linear_model.Perceptron(shuffle=False, tol=None, max_iter=passes)
-        .fit(np.reshape(X, (4, 2)), y)
-        .decision_function([question.prose()[-2:]])[0]
-        for passes in (1, 2)
-    )
-    return after_two, after_two, [after_one]
+    X, query = np.reshape(X, (4, 2)), question.prose()[-2:]
+
+    def score(passes, **settings):
+        model = linear_model.Perceptron(
+            shuffle=False, tol=None, max_iter=passes, **settings
+        )
+        return model.fit(X, y).decision_function([query])[0]
+
+    always = 2 * (y @ X @ query + sum(y))
+    return score(2), score(2), [score(1), score(2, fit_intercept=False), always]
 
 
 @solves("backward-pass")
@@ -305,13 +388,19 @@ def _(question):
         numbers(re.search(r"(?s)\$\$.*\$\$", question.ask)[0]), (4, 2)
     )
 
-    def loss(shift):
-        return (np.maximum(x @ np.add(W, shift) + b, 0) @ v - y) ** 2 / 2
+    def total(W, b, activation=lambda z: np.maximum(z, 0)):
+        # Moving every entry at once gives the sum of their slopes.
+        ahead, behind = (
+            (activation(x @ np.add(W, shift) + b) @ v - y) ** 2 / 2
+            for shift in (1e-6, -1e-6)
+        )
+        return (ahead - behind) / 2e-6
 
-    # Moving every entry at once gives the sum of their slopes.
-    slope = (loss(1e-4) - loss(-1e-4)) / 2e-4
+    slope = total(W, b)
     error = np.maximum(x @ np.array(W) + b, 0) @ v - y
-    return slope, slope, [-slope, sum(x) * error * v.sum()]
+    # Just below the corner of the ReLU, where its slope is taken to be 0.
+    slips = [total(W, -1e-4), total(np.transpose(W), b - 1e-4), total(W, b, np.array)]
+    return slope, slope, [*slips, -slope, sum(x) * error * v.sum()]
 
 
 @solves("optimizers")
@@ -328,23 +417,37 @@ def _(question):
 
     heavy = optimizers.Momentum(rate, momentum)
     slips = [end(heavy, 2), end(optimizers.GradientDescent(rate), 3)]
+    slips += [end(heavy, 4), end(heavy, 3, lambda slope: slope / 2)]
+    slips.append(end(heavy, 3, lambda slope: slope * (1 - momentum)))
     return end(heavy, 3), end(heavy, 3, rounded), slips
 
 
 @solves("k-means")
 def _(question):
     X, start = question.grid().T, np.array(question.prose())[[[1, 2], [4, 5]]]
-    right = cluster.KMeans(2, init=start, max_iter=1).fit(X).inertia_
-    return right, right, [cdist(X, start, "sqeuclidean").min(axis=1).sum()]
+    model = cluster.KMeans(2, init=start, max_iter=1).fit(X)
+    updated = sum(
+        len(c) * c.var(axis=0).sum() for c in (X[model.labels_ == k] for k in (0, 1))
+    )
+    offsets = X - model.cluster_centers_[model.labels_]
+    slips = [cdist(X, start, "sqeuclidean").min(axis=1).sum(), updated]
+    slips += [np.linalg.norm(offsets, order, axis=1).sum() for order in (1, 2)]
+    return model.inertia_, model.inertia_, slips
 
 
 @solves("dendrogram")
 def _(question):
-    complete, single = (
-        hierarchy.linkage(squareform(question.grid()), name)[:, 2]
-        for name in ("complete", "single")
+    distances = question.grid()
+    complete, single, average = (
+        hierarchy.linkage(squareform(distances), name)
+        for name in ("complete", "single", "average")
     )
-    return complete.sum(), complete.sum(), [single.sum(), complete[-1]]
+    merged = hierarchy.to_tree(single, rd=True)[1][5:]
+    mixed = sum(
+        distances[m.left.pre_order()][:, m.right.pre_order()].max() for m in merged
+    )
+    slips = [single[:, 2].sum(), average[:, 2].sum(), complete[-1, 2], mixed]
+    return complete[:, 2].sum(), complete[:, 2].sum(), slips
 
 
 @solves("principal-axis")
@@ -356,6 +459,9 @@ def _(question):
     by_hand = mean[0] + rounded(x @ v) * v[0]
     shift = x @ first * first[0]
     slips = [shift, mean[0] + x @ second * second[0], X[0] @ first * first[0], X[0, 0]]
+    standardized = decomposition.PCA().fit(stats.zscore(X)).components_[0]
+    for axis in (standardized, first[::-1], first * [1, -1]):
+        slips.append(mean[0] + x @ axis * axis[0])
     return mean[0] + shift, by_hand, slips
 
 
@@ -370,7 +476,13 @@ def _(question):
 
     tp, fp = (rounded(rate) * size for rate, size in zip(rates, sizes, strict=True))
     right = precision(a * (sizes / a.sum(axis=1))[:, None])
-    return right, tp / (tp + fp), [precision(a), precision(b), rates[0] / rates.sum()]
+    slips = [precision(a), precision(b), rates[0] / rates.sum()]
+    slips += [
+        tp / (tp + b[1, 0]),
+        b[0, 0] / (b[0, 0] + fp),
+        tp / (tp + rates[1] * b.sum()),
+    ]
+    return right, tp / (tp + fp), slips
 
 
 def test_canvas_picks_one_numeric_question_from_each_topic(document):
@@ -383,10 +495,17 @@ def test_canvas_picks_one_numeric_question_from_each_topic(document):
     assert len(set(idents)) == len(idents)
 
 
-def test_variants_differ_and_no_answer_is_worth_guessing(document):
-    for questions in groups(document).values():
-        assert len({question.ask for question in questions}) == 20
-        assert max(Counter(question.answer for question in questions).values()) <= 2
+@pytest.mark.parametrize("name", KINDS)
+def test_variants_differ_and_no_number_is_worth_guessing(name, document, largest):
+    for questions in (groups(document)[name], largest[name]):
+        assert len({question.ask for question in questions}) == len(questions) >= 20
+        # A best guess can slide down to where some variant's range begins.
+        passes = [
+            [q.low <= guess.low <= q.high for guess in questions] for q in questions
+        ]
+        # A smaller bank is the start of a larger one.
+        for size, passed in enumerate(np.cumsum(passes, axis=0), start=1):
+            assert passed.max() <= max(1, size / 10)
 
 
 def test_a_topic_that_runs_dry_says_so_and_avoids_the_practice_page(tmp_path, capsys):

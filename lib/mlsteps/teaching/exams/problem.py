@@ -92,6 +92,10 @@ class Kind:
         return [self.problem(f"practice {i}") for i in range(_PRACTICE_VERSIONS)]
 
 
+def dot(first: Iterable[Any], second: Iterable[Any]) -> Any:
+    return sum(a * b for a, b in zip(first, second, strict=True))
+
+
 def only_best(scores: Sequence[Any]) -> int | None:
     """The position of the highest score, unless it is shared."""
     best = max(scores)

@@ -5,11 +5,16 @@ from decimal import ROUND_HALF_UP, Decimal
 from mlsteps.teaching.exams.problem import Kind, NumericPart, Problem
 from mlsteps.widgets.quizzes.bank import Numeric
 
-# By decimal places. Each allows for working that is rounded to three decimal places,
-# or to three significant figures where that keeps more digits.
-_TOLERANCES = {0: Decimal(0), 2: Decimal("0.02"), 3: Decimal("0.005")}
+# By decimal places. Each allows for working that is rounded to three decimal places, or
+# four for an answer to four, or to as many significant figures where that keeps more.
+_TOLERANCES = {
+    0: Decimal(0),
+    2: Decimal("0.02"),
+    3: Decimal("0.005"),
+    4: Decimal("0.0005"),
+}
 # A kind has run dry when so many rolls in a row bring nothing new.
-_PATIENCE = 300
+_PATIENCE = 1000
 
 
 def variants(kind: Kind, seed: int, count: int) -> list[Numeric]:
@@ -32,13 +37,19 @@ def variants(kind: Kind, seed: int, count: int) -> list[Numeric]:
 
 
 def _invites_a_guess(question: Numeric, earlier: list[Numeric]) -> bool:
-    """No answer may serve more than one variant in every ten."""
-    return sum(q.answer == question.answer for q in earlier) > len(earlier) // 10
+    """No number may pass more than one variant in ten, wherever the bank ends."""
+    answers = sorted(q.answer for q in [*earlier, question])
+    most = max(1, len(answers) // 10)
+    # A guess midway between two answers passes both, and all that lie between them.
+    return any(
+        high - low <= 2 * question.tolerance
+        for low, high in zip(answers, answers[most:], strict=False)
+    )
 
 
 def _rejects_slips(part: NumericPart) -> bool:
-    # Twice the tolerance, because a student who slips also rounds.
-    margin = 2 * float(_TOLERANCES[part.places])
+    # A student who slips also rounds: the working, and at last to a whole number.
+    margin = 2 * float(_TOLERANCES[part.places]) if part.places else 0.5
     return all(abs(float(slip - part.answer)) > margin for slip in part.slips)
 
 

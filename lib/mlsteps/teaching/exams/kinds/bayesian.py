@@ -1,5 +1,6 @@
 """Problems on a cost threshold, the m-estimate, and a network query."""
 
+from collections.abc import Callable
 from fractions import Fraction
 from itertools import product
 
@@ -59,14 +60,21 @@ def costs(rng: StableRandom) -> Problem | None:
             "probability of fraud above which a payment should be blocked. What is "
             "$p - q$?",
             posterior - threshold,
-            places=3,
+            places=4,
             steps=[0, 1],
             finish=f"So $p - q = {tex(posterior)} - {tex(threshold)} = "
-            f"{result(posterior - threshold)}$.",
+            f"{tex(posterior - threshold)}$.",
             slips=[
                 hit - threshold,
                 hit / (hit + false) - threshold,
+                prior - threshold,
                 fraud - threshold,
+                # Bayes' denominator, with a factor or a term left out or wrong.
+                *(fraud / d - threshold for d in (fraud + false, honest, false)),
+                fraud / (fraud + (1 - prior) * (1 - hit)) - threshold,
+                fraud / (fraud + (1 - prior) * (1 - false)) - threshold,
+                threshold - posterior,
+                posterior - Fraction(1, 2),
                 posterior - (1 - threshold),
                 posterior - Fraction(stop, miss),
             ],
@@ -93,7 +101,14 @@ def m_estimate(rng: StableRandom) -> Problem | None:
     late, empty = scores[0] / (scores[0] + scores[1]), snow.index(0)
     if abs(late - Fraction(1, 2)) < 0.05 or late.denominator > 60:
         return None
-    no_priors = [score / size for score, size in zip(scores, sizes, strict=True)]
+
+    def late_by(share: Callable[[int, int], float], priors: list[int] = sizes) -> float:
+        first, second = (
+            prior * share(a, size) * share(b, size)
+            for prior, size, a, b in zip(priors, sizes, snow, bus, strict=True)
+        )
+        return first / (first + second)
+
     return Problem(
         "Naive Bayes is to predict whether a journey by bus in snow will be late. "
         "*Weather* and *transport* have three values each. These are the counts from "
@@ -130,7 +145,21 @@ def m_estimate(rng: StableRandom) -> Problem | None:
             finish="Each share becomes $(n_c + mp)/(n + m) = (n_c + 1)/(n + 3)$, and a "
             f"class scores its prior times its two shares. {' '.join(steps)} Dividing "
             f"the first by their sum gives ${result(late)}$.",
-            slips=[empty, scores[0], 1 - late, no_priors[0] / sum(no_priors)],
+            slips=[
+                empty,
+                scores[0],
+                1 - late,
+                late_by(lambda c, n: (c + 1) / n),
+                late_by(lambda c, n: (c + 1) / (n + 1)),
+                late_by(lambda c, n: (c + 1) / (n + 2)),
+                late_by(lambda c, n: (c + 1) / (sum(sizes) + 3)),
+                late_by(lambda c, n: (c + 1 / 3) / (n + 3)),
+                late_by(lambda c, n: (c + 3) / (n + 3)),
+                late_by(lambda c, n: c / n or 1 / (n + 3)),
+                # No priors, and smoothed ones.
+                late_by(lambda c, n: (c + 1) / (n + 3), [1, 1]),
+                late_by(lambda c, n: (c + 1) / (n + 3), [n + 1 for n in sizes]),
+            ],
             essence=(*sizes, *snow, *bus),
         ),
     )
@@ -148,6 +177,12 @@ def network(rng: StableRandom) -> Problem | None:
     explained = joint[0] / (joint[0] + joint[2])
     if belief - explained < 0.05 or max(belief.denominator, explained.denominator) > 60:
         return None
+    without_pollen = joint[1] / (joint[1] + joint[3])
+
+    def belief_if(f: float | Fraction, p: float | Fraction) -> float | Fraction:
+        sick, well = (p * sneeze[i] + (1 - p) * sneeze[i + 1] for i in (0, 2))
+        return f * sick / (f * sick + (1 - f) * well)
+
     products = [
         [*case, rf"${tex(f)} \cdot {tex(p)} \cdot {tex(s)} = {tex(f * p * s)}$"]
         for case, (f, p), s in zip(cases, chances, sneeze, strict=True)
@@ -192,7 +227,24 @@ def network(rng: StableRandom) -> Problem | None:
             belief,
             places=3,
             steps=[0, 1],
-            slips=[flu, explained, belief * evidence, belief * evidence / flu],
+            slips=[
+                flu,
+                1 - belief,
+                evidence,
+                belief * evidence,
+                belief * evidence / flu,
+                joint[0] / evidence,
+                (joint[0] + joint[2]) / evidence,
+                explained,
+                without_pollen,
+                # Averaged over pollen as if the sneeze said nothing about it.
+                pollen * explained + (1 - pollen) * without_pollen,
+                # A prior left out, or the wrong way round.
+                belief_if(0.5, pollen),
+                belief_if(flu, 0.5),
+                belief_if(0.5, 0.5),
+                belief_if(flu, 1 - pollen),
+            ],
             essence=(flu, pollen, tuple(sneeze)),
         ),
     )

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import combinations
-from statistics import mean
+from math import dist
+from statistics import mean, pvariance
 from typing import NamedTuple
 
 from mlsteps.teaching.exams._writing import table, vector
@@ -20,6 +21,10 @@ _Point = tuple[int, int]
 
 def _points(rng: StableRandom, names: str) -> dict[str, _Point]:
     return {name: (rng.between(0, 9), rng.between(0, 9)) for name in names}
+
+
+def _manhattan(first: _Point, second: _Point) -> int:
+    return abs(first[0] - second[0]) + abs(first[1] - second[1])
 
 
 def _listed(names: Sequence[str]) -> str:
@@ -67,6 +72,11 @@ def k_means(rng: StableRandom) -> Problem | None:
         return None
     movers = [n for i, n in enumerate(names) if first.labels[i] != second.labels[i]]
     unassigned = sum(second.squares[z][i] for i, z in enumerate(first.labels))
+    nearest = [centers[z] for z in second.labels]
+    clusters = [
+        [p for p, z in zip(points, second.labels, strict=True) if z == c]
+        for c in range(2)
+    ]
     header = ["example", *names]
 
     def working(step: _Assignment, around: Sequence[_Point]) -> str:
@@ -110,7 +120,19 @@ def k_means(rng: StableRandom) -> Problem | None:
             second.inertia,
             places=0,
             steps=[0, 1, 2],
-            slips=[first.inertia, unassigned],
+            slips=[
+                first.inertia,
+                unassigned,
+                # A second update, the mean, and distances that are not squared.
+                sum(
+                    len(c) * pvariance(v)
+                    for c in clusters
+                    for v in zip(*c, strict=True)
+                ),
+                second.inertia / 6,
+                sum(map(dist, points, nearest)),
+                sum(map(_manhattan, points, nearest)),
+            ],
             essence=(frozenset(points), frozenset(start)),
         ),
     )
@@ -184,10 +206,7 @@ def dendrogram(rng: StableRandom) -> Problem | None:
     names = "ABCDE"
     points = _points(rng, names)
     # Manhattan distances are whole numbers, and obey the triangle inequality.
-    distances = {
-        a: {b: abs(x - u) + abs(y - v) for b, (u, v) in points.items()}
-        for a, (x, y) in points.items()
-    }
+    distances = {a: {b: _manhattan(points[a], points[b]) for b in names} for a in names}
     single, complete = _agglomerate(distances, min), _agglomerate(distances, max)
     if single is None or complete is None or single[0].height == 0:
         return None
@@ -237,6 +256,9 @@ def dendrogram(rng: StableRandom) -> Problem | None:
                 sum(heights[0]),
                 sum(mean(_between(distances, a, b)) for a, b, _ in complete),
                 sum(min(_between(distances, a, b)) for a, b, _ in complete),
+                # The closest pair picks each merge, and the farthest gives its height.
+                sum(max(_between(distances, a, b)) for a, b, _ in single),
+                sum(sorted(distances[a][b] for a, b in combinations(names, 2))[:4]),
             ],
             essence=tuple(sorted(tuple(sorted(row)) for row in matrix)),
         ),

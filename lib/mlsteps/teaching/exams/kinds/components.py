@@ -19,6 +19,8 @@ def principal_axis(rng: StableRandom) -> Problem | None:
     mean = rng.between(5, 9), rng.between(5, 9)
     centered = [(rng.between(-4, 4), rng.between(-4, 4)) for _ in range(4)]
     centered.append((-sum(u for u, _ in centered), -sum(v for _, v in centered)))
+    if max(map(abs, centered[-1])) > 4:
+        return None
     uu, uv, vv = (
         sum(x[i] * x[j] for x in centered) for i, j in [(0, 0), (0, 1), (1, 1)]
     )
@@ -28,7 +30,7 @@ def principal_axis(rng: StableRandom) -> Problem | None:
     p, c, q = uu // 4, uv // 4, vv // 4
     first = Fraction(p * a + c * b, a)
     second = p + q - first
-    if not first > second > 0 or max(map(abs, centered[-1])) > 4:
+    if not first > second > 0:
         return None
     u, v = centered[0]
     along, length = a * u + b * v, a**2 + b**2
@@ -38,6 +40,10 @@ def principal_axis(rng: StableRandom) -> Problem | None:
     points = [(mean[0] + u, mean[1] + v) for u, v in centered]
     share, step = first / (p + q), Fraction(along, length)
     rebuilt = mean[0] + step * a, mean[1] + step * b
+
+    def along_axis(i: int, j: int) -> Fraction:
+        return mean[0] + Fraction(i * u + j * v, i**2 + j**2) * i
+
     root = rf"\sqrt{{{length}}}"
     return Problem(
         "Find the principal components of these five points, without standardizing. "
@@ -100,7 +106,15 @@ def principal_axis(rng: StableRandom) -> Problem | None:
             slips=[
                 step * a,
                 mean[0] + along * a,
-                mean[0] + u - step * a,
+                mean[0] + along * a / length**0.5,
+                mean[0] + along / length**0.5,
+                rebuilt[1],
+                # The second axis, the first with its entries swapped or a sign lost,
+                # and the diagonal that standardizing gives.
+                along_axis(-b, a),
+                along_axis(b, a),
+                along_axis(a, -b),
+                along_axis(1, 1 if c > 0 else -1),
                 Fraction(a * points[0][0] + b * points[0][1], length) * a,
                 points[0][0],
             ],

@@ -1,6 +1,7 @@
 """Problems on FOIL gain, a vote, a round of boosting, and alpha-beta."""
 
 from fractions import Fraction
+from math import log, log2
 
 from mlsteps.teaching.exams._writing import (
     fraction,
@@ -17,6 +18,7 @@ from mlsteps.teaching.exams.problem import (
     Part,
     Problem,
     StableRandom,
+    dot,
     only_best,
 )
 
@@ -72,7 +74,17 @@ def foil(rng: StableRandom) -> Problem | None:
             gains[best],
             places=0,
             steps=[0],
-            slips=[gains[purest], positives * (bits - bits_left[best])],
+            slips=[
+                gains[purest],
+                *(gain for gain, p in zip(gains, kept, strict=True) if p == max(kept)),
+                # Another count in front, another base, and odds for accuracies.
+                *(
+                    k * (bits - bits_left[best])
+                    for k in (1, positives, sum(covers[best]))
+                ),
+                gains[best] * log(2),
+                kept[best] * log2(kept[best] / covers[best][1] * negatives / positives),
+            ],
             essence=(bits, *sorted(covers)),
         ),
     )
@@ -80,36 +92,22 @@ def foil(rng: StableRandom) -> Problem | None:
 
 def vote(rng: StableRandom) -> Problem | None:
     twentieths = [2 * rng.between(1, 4), 2 * rng.between(1, 4), rng.between(2, 9)]
-    a, b, c = rates = [Fraction(k, 20) for k in rng.several(twentieths, 3)]
+    rates = [Fraction(k, 20) for k in rng.several(twentieths, 3)]
     v, rho = rng.between(2, 12), Fraction(rng.between(1, 6), 10)
     members = rng.pick([4, 5, 10, 20])
-    ways = {
-        "A and B only": (a, b, 1 - c),
-        "A and C only": (a, 1 - b, c),
-        "B and C only": (1 - a, b, c),
-        "all three": (a, b, c),
-    }
-    chances = [x * y * z for x, y, z in ways.values()]
-    error, best = sum(chances, Fraction()), min(rates)
+    setting, error, working = _majority(*rates)
+    b, best = rates[1], min(rates)
     if error == best:
         return None
     floor, rest = rho * v, (1 - rho) * v / members
-    rows = [
-        [name, "$" + r" \cdot ".join(map(tex, factors)) + "$", chance]
-        for (name, factors), chance in zip(ways.items(), chances, strict=True)
-    ]
     return Problem(
-        "Three classifiers, A, B and C, choose between two classes. Their error rates "
-        f"are ${tex(a)}$, ${tex(b)}$ and ${tex(c)}$, and their mistakes are "
-        "independent.",
+        setting,
         [
             Part(
                 3,
                 "Find the error rate of their majority vote. Does it beat the best of "
                 "the three?",
-                "The vote is wrong when at least two members are."
-                + table(["wrong", "product", "probability"], rows)
-                + f"These add up to ${tex(error)}$, so the vote is "
+                f"{working}, so the vote is "
                 f"**{'better' if error < best else 'worse'}** than the best member, "
                 f"at ${tex(best)}$.",
             ),
@@ -130,14 +128,60 @@ def vote(rng: StableRandom) -> Problem | None:
         ],
         given={"rates": rates, "trees": (v, rho, members)},
         found={"errors": [error, b], "variances": [floor + rest, floor]},
-        numeric=NumericPart(
-            "What is the error rate of their majority vote?",
-            error,
-            places=3,
-            steps=[0],
-            slips=[chances[-1], error - chances[-1], a * b + a * c + b * c],
-            essence=tuple(sorted(rates)),
-        ),
+        # Rolled last, so that it cannot disturb the paper's numbers.
+        numeric=_uneven_vote(rng),
+    )
+
+
+def _majority(a: Fraction, b: Fraction, c: Fraction) -> tuple[str, Fraction, str]:
+    """The setting, the vote's error, and the working without its full stop."""
+    ways = {
+        "A and B only": (a, b, 1 - c),
+        "A and C only": (a, 1 - b, c),
+        "B and C only": (1 - a, b, c),
+        "all three": (a, b, c),
+    }
+    chances = [x * y * z for x, y, z in ways.values()]
+    error = sum(chances, Fraction())
+    rows = [
+        [name, "$" + r" \cdot ".join(map(tex, factors)) + "$", chance]
+        for (name, factors), chance in zip(ways.items(), chances, strict=True)
+    ]
+    return (
+        "Three classifiers, A, B and C, choose between two classes. Their error rates "
+        f"are ${tex(a)}$, ${tex(b)}$ and ${tex(c)}$, and their mistakes are "
+        "independent.",
+        error,
+        "The vote is wrong when at least two members are."
+        + table(["wrong", "product", "probability"], rows)
+        + f"These add up to ${tex(error)}$",
+    )
+
+
+def _uneven_vote(rng: StableRandom) -> NumericPart:
+    """More rates than the paper has, since close ones vote much as their mean does."""
+    hundredths = [*rng.several([10, 20, 30, 40], 2), rng.between(2, 48)]
+    a, b, c = rates = [Fraction(k, 100) for k in rng.several(hundredths, 3)]
+    setting, error, working = _majority(*rates)
+    mean, pairs, everyone = (a + b + c) / 3, a * b + a * c + b * c, a * b * c
+    return NumericPart(
+        "What is the error rate of their majority vote?",
+        error,
+        places=4,
+        steps=[],
+        finish=f"{working}.",
+        slips=[
+            *rates,
+            mean,
+            everyone,
+            error - everyone,
+            *(pairs + k * everyone for k in (-1, 0, 1)),
+            1 - (1 - a * b) * (1 - a * c) * (1 - b * c),
+            # The formula for three equal members.
+            *(3 * e**2 - 2 * e**3 for e in (mean, *rates)),
+        ],
+        essence=tuple(sorted(rates)),
+        setting=setting,
     )
 
 
@@ -199,7 +243,17 @@ def boosting(rng: StableRandom) -> Problem | None:
             errors[1],
             places=2,
             steps=[0, 1, 2],
-            slips=[errors[0], errors[0] - drops[best] / 4, 4 * errors[1]],
+            slips=[
+                # No step, a whole step, half the fall, and a step the wrong way.
+                *(errors[0] - share * drops[best] / 4 for share in (0, 1, 0.5, -1.25)),
+                # The middle split, a leaf for each example, and a start from zero.
+                errors[0] - rate * (2 - rate) * drops[1] / 4,
+                (1 - rate) ** 2 * errors[0],
+                errors[1] + ((1 - rate) * start) ** 2,
+                *(dot(after, after) / divisor for divisor in (1, 3, 8)),
+                errors[1] ** 0.5,
+                sum(map(abs, after)) / 4,
+            ],
             essence=tuple(residuals),
         ),
     )
@@ -209,10 +263,51 @@ def alpha_beta(rng: StableRandom) -> Problem | None:
     values = rng.several(range(1, 16), 9)
     tree = [values[:3], values[3:6], values[6:]]
     worth = [min(replies) for replies in tree]
+    skipped, working = _search(tree)
+    if len(skipped) not in (1, 2, 3):
+        return None
+    return Problem(
+        _game(tree),
+        [
+            Part(
+                2,
+                "Find the value of the game, and Max's best move.",
+                f"Min takes the least in each row: {worth[0]}, {worth[1]} and "
+                f"{worth[2]}. Max takes the greatest of these, **{max(worth)}**, by "
+                f"playing **{'ABC'[worth.index(max(worth))]}**.",
+            ),
+            Part(
+                3,
+                "Alpha-beta tries moves and replies in the order given. Which values "
+                "does it never look at?",
+                working,
+            ),
+        ],
+        given={"tree": tree},
+        found={"value": max(worth), "skipped": skipped},
+        # Rolled last, so that it cannot disturb the paper's numbers.
+        numeric=_four_moves(rng),
+    )
+
+
+def _game(tree: list[list[int]]) -> str:
+    names = "ABCD"[: len(tree)]
+    return (
+        f"Max chooses {', '.join(names[:-1])} or {names[-1]}. Min then chooses one of "
+        "three replies, and the game ends with this value for Max."
+    ) + table(
+        ["move", "first reply", "second reply", "third reply"],
+        [[name, *replies] for name, replies in zip(names, tree, strict=True)],
+    )
+
+
+def _search(tree: list[list[int]]) -> tuple[list[int], str]:
+    """The values that alpha-beta skips, and the working."""
+    worth = [min(replies) for replies in tree]
     steps = [f"All of A's replies are needed, and Max is then sure of {worth[0]}."]
     skipped: list[int] = []
-    for move in (1, 2):
-        name, sure, replies = "ABC"[move], max(worth[:move]), tree[move]
+    for move in range(1, len(tree)):
+        name, sure, replies = "ABCD"[move], max(worth[:move]), tree[move]
         low = next((i for i, value in enumerate(replies) if value < sure), None)
         if low is None:
             steps.append(
@@ -226,42 +321,42 @@ def alpha_beta(rng: StableRandom) -> Problem | None:
                 f"{name} fails at the reply worth {replies[low]}, which is below "
                 f"{sure}; {rest}."
             )
-    if len(skipped) not in (1, 2, 3):
-        return None
-    return Problem(
-        "Max chooses A, B or C. Min then chooses one of three replies, and the game "
-        "ends with this value for Max."
-        + table(
-            ["move", "first reply", "second reply", "third reply"],
-            [[name, *replies] for name, replies in zip("ABC", tree, strict=True)],
-        ),
-        [
-            Part(
-                2,
-                "Find the value of the game, and Max's best move.",
-                f"Min takes the least in each row: {worth[0]}, {worth[1]} and "
-                f"{worth[2]}. Max takes the greatest of these, **{max(worth)}**, by "
-                f"playing **{'ABC'[worth.index(max(worth))]}**.",
-            ),
-            Part(
-                3,
-                "Alpha-beta tries moves and replies in the order given. Which values "
-                "does it never look at?",
-                f"{' '.join(steps)} It never looks at "
-                f"**{', '.join(map(str, skipped))}**.",
-            ),
+    listed = ", ".join(map(str, skipped))
+    return skipped, f"{' '.join(steps)} It never looks at **{listed}**."
+
+
+def _four_moves(rng: StableRandom) -> NumericPart:
+    """With three, the best move so far is always the first or the latest."""
+    values = rng.several(range(1, 31), 12)
+    tree = [values[i : i + 3] for i in range(0, 12, 3)]
+    worth = [min(replies) for replies in tree]
+    skipped, working = _search(tree)
+
+    def against(moves: list[list[int]]) -> int:
+        """The sum skipped if each later move is held against one of these alone."""
+        pairs = zip(moves, tree[1:], strict=True)
+        return sum(sum(_search([*pair])[0]) for pair in pairs)
+
+    return NumericPart(
+        "Alpha-beta tries moves and replies in the order given. What is the sum of "
+        "the values that it never looks at?",
+        sum(skipped),
+        places=0,
+        steps=[],
+        finish=working,
+        slips=[
+            0,
+            max(worth),
+            len(skipped),
+            sum(values) - sum(skipped),
+            against([tree[0]] * 3),
+            against(tree[:-1]),
+            # From the other end, and with the players swapped.
+            sum(_search([replies[::-1] for replies in tree[::-1]])[0]),
+            -sum(_search([[-value for value in replies] for replies in tree])[0]),
         ],
-        given={"tree": tree},
-        found={"value": max(worth), "skipped": skipped},
-        numeric=NumericPart(
-            "Alpha-beta tries moves and replies in the order given. What is the sum "
-            "of the values that it never looks at?",
-            sum(skipped),
-            places=0,
-            steps=[1],
-            slips=[max(worth), len(skipped)],
-            essence=tuple(values),
-        ),
+        essence=tuple(values),
+        setting=_game(tree),
     )
 
 

@@ -1,8 +1,9 @@
 """Problems on a confusion matrix, neighbors, two linear models and the best split."""
 
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from itertools import chain, pairwise, product
-from math import prod
+from math import exp, log, log2, prod
 
 from mlsteps.teaching.exams._writing import (
     fraction,
@@ -19,6 +20,7 @@ from mlsteps.teaching.exams.problem import (
     Part,
     Problem,
     StableRandom,
+    dot,
     only_best,
 )
 
@@ -33,6 +35,7 @@ def confusion(rng: StableRandom) -> Problem | None:
     accuracy, baseline = Fraction(tp + tn, n), Fraction(n - positives, n)
     precision, recall = Fraction(tp, alarms), Fraction(tp, positives)
     f1 = Fraction(2 * tp, 2 * tp + fp + fn)
+    specificity, sound_f1 = tn / (tn + fp), 2 * tn / (2 * tn + fp + fn)
     counts = [["faulty", tp, fn], ["sound", fp, tn]]
     return Problem(
         f"A model inspects {n} parts. Faulty is the positive class."
@@ -62,7 +65,18 @@ def confusion(rng: StableRandom) -> Problem | None:
             f1,
             places=3,
             steps=[1],
-            slips=[accuracy, precision, recall, (precision + recall) / 2],
+            slips=[
+                accuracy,
+                precision,
+                recall,
+                (precision + recall) / 2,
+                (precision * recall) ** 0.5,
+                f1 / 2,
+                tp / (tp + fp + fn),
+                sound_f1,
+                (f1 + sound_f1) / 2,
+                2 * specificity * recall / (specificity + recall),
+            ],
             essence=(tp, *sorted([fn, fp])),
         ),
     )
@@ -84,7 +98,13 @@ def neighbors(rng: StableRandom) -> Problem | None:
     weighted = near if alone > together else others
     for_a = alone if near == "A" else together
     share = for_a / (alone + together)
-    by_distance = {i: squares[i] ** -0.5 for i in (first, second, third)}
+    manhattan = [abs(a - query[0]) + abs(b - query[1]) for a, b in points]
+
+    def share_by(distances: list[int], k: int, power: float) -> float:
+        nearest = sorted(range(6), key=distances.__getitem__)[:k]
+        votes = [float(distances[i] ** power) for i in nearest]
+        return float(dot(votes, (labels[i] == "A" for i in nearest)) / sum(votes))
+
     header = ["example", *range(1, 7)]
     rows = [[f"$x_{j + 1}$", *(point[j] for point in points)] for j in range(2)]
     return Problem(
@@ -127,9 +147,10 @@ def neighbors(rng: StableRandom) -> Problem | None:
             slips=[
                 1 - share,
                 for_a,
-                Fraction(1 if near == "A" else 2, 3),
-                sum(vote for i, vote in by_distance.items() if labels[i] == "A")
-                / sum(by_distance.values()),
+                # Other weights, other numbers of voters, and another distance.
+                *(share_by(squares, 3, power) for power in (-2, -0.5, 0, 1)),
+                *(share_by(squares, k, -1) for k in (2, 4, 6)),
+                *(share_by(manhattan, 3, power) for power in (-2, -1)),
             ],
             essence=(query, *sorted(zip(points, labels, strict=True))),
         ),
@@ -196,6 +217,12 @@ def least_squares(rng: StableRandom) -> Problem | None:
             slips=[
                 w * query,
                 w * query + y_mean,
+                w * (query + x_mean) + y_mean,
+                w * (query - y_mean) + x_mean,
+                b * query + w,
+                dot(x, y) / dot(x, x) * query,
+                y_mean + (query - x_mean) / w,
+                y_mean + Fraction(total, sum(products)) * (query - x_mean),
                 y_mean + Fraction(sum(products), total) * (query - x_mean),
                 y[0] + Fraction(y[-1] - y[0], x[-1] - x[0]) * (query - x[0]),
             ],
@@ -231,6 +258,10 @@ def logistic_step(rng: StableRandom) -> Problem | None:
         for w, g in zip(weights, gradient, strict=True)
     ]
     header = ["example", *map(str, range(1, 5))]
+
+    def slope_from(chances: Iterable[float | Fraction]) -> float:
+        return float(dot(chances, columns[0]) - dot(y, columns[0])) / 4
+
     return Problem(
         rf"A logistic regression has $(w_1, w_2, b) = {vector(weights)} \cdot \ln 3$. "
         "Its loss is the mean log loss on these examples, with no penalty."
@@ -278,7 +309,23 @@ def logistic_step(rng: StableRandom) -> Problem | None:
             gradient[0],
             places=3,
             steps=[0, 2],
-            slips=[-gradient[0], sums[0], gradient[2]],
+            slips=[
+                -gradient[0],
+                sums[0],
+                *gradient[1:],
+                gradient[0] * log(3),
+                # The squared error's slope, then other numbers in the place of p.
+                dot(
+                    (e * q * (1 - q) for e, q in zip(errors, p, strict=True)),
+                    columns[0],
+                )
+                / 4,
+                slope_from(1 - q for q in p),
+                slope_from(power > 0 for power in powers),
+                slope_from(power >= 0 for power in powers),
+                slope_from(1 / (1 + exp(-power)) for power in powers),
+                slope_from(1 / (1 + 3 ** (weights[2] - power)) for power in powers),
+            ],
             essence=tuple(sorted(zip(errors, columns[0], strict=True))),
         ),
     )
@@ -369,14 +416,24 @@ def _best_threshold(rng: StableRandom, levels: list[int]) -> NumericPart:
     return NumericPart(
         "What is the Gini gain of the best threshold on *hours*?",
         max(gains),
-        places=3,
+        places=4,
         steps=[],
         finish=f"The root's Gini index is $1 - ({sum(everyone)}/{n})^2 - "
         rf"({n - sum(everyone)}/{n})^2 \approx {float(parent):.4f}$. Weight each "
         "branch's Gini index by its share of the students, and subtract the sum from "
         "the root's. Counts are (passed, failed), and the larger gain wins."
         + table([*columns, "weighted", "gain"], rows),
-        slips=[parent, parent - max(gains), min(gains), unweighted],
+        slips=[
+            parent,
+            parent - max(gains),
+            min(gains),
+            max(gains) / 2,
+            unweighted,
+            # A branch for each value, and the middle value against the rest.
+            _gain(groups, _gini),
+            _gain([groups[1], groups[0] + groups[2]], _gini),
+            *(_gain(two, other) for two in splits for other in (_error, _entropy)),
+        ],
         essence=min(tuple(counts), tuple(reversed(counts))),
         setting="A tree is to predict which students pass. These are the counts at "
         "its root."
@@ -390,6 +447,23 @@ def _best_threshold(rng: StableRandom, levels: list[int]) -> NumericPart:
 def _gini(outcomes: list[bool]) -> Fraction:
     share = Fraction(sum(outcomes), len(outcomes))
     return 2 * share * (1 - share)
+
+
+def _error(outcomes: list[bool]) -> float:
+    return min(outcomes.count(True), outcomes.count(False)) / len(outcomes)
+
+
+def _entropy(outcomes: list[bool]) -> float:
+    share = _error(outcomes)
+    return -share * log2(share) - (1 - share) * log2(1 - share)
+
+
+def _gain(
+    branches: Sequence[list[bool]], impurity: Callable[[list[bool]], float | Fraction]
+) -> float:
+    everyone = [*chain(*branches)]
+    after = dot(map(len, branches), map(impurity, branches)) / len(everyone)
+    return float(impurity(everyone) - after)
 
 
 def _yes_or_no(truth: bool) -> str:

@@ -111,7 +111,22 @@ def group_rates(rng: StableRandom) -> Problem | None:
             precision,
             places=3,
             steps=[0, 2],
-            slips=[a[3], b[3], a[1], a[1] / (a[1] + a[2])],
+            slips=[
+                a[3],
+                b[3],
+                a[1],
+                base[1],
+                a[1] / (a[1] + a[2]),
+                # One of B's own counts kept.
+                tp / (tp + counts[1][2]),
+                counts[1][0] / (counts[1][0] + fp),
+                # False positives taken from the whole group, or from the wrong rate.
+                tp / (tp + a[2] * (positives + negatives)),
+                tp / (tp + (1 - a[2]) * negatives),
+                tp / (tp + (1 - a[1]) * negatives),
+                # The accuracy.
+                (tp + negatives - fp) / (positives + negatives),
+            ],
             essence=(a[1], a[2], base[1]),
         ),
     )

@@ -1,6 +1,7 @@
 """Problems on pessimistic pruning, ridge and the lasso, and comparing two models."""
 
 from fractions import Fraction
+from itertools import product
 
 from mlsteps.teaching.exams._writing import is_short, result, table, tex, vector
 from mlsteps.teaching.exams.problem import (
@@ -21,7 +22,7 @@ def pruning(rng: StableRandom) -> Problem | None:
     leaves = [*children["A"], *children["B"]]
     if any(yes == no for yes, no in leaves):
         return None
-    steps, cut, costs = [], [], []
+    steps, cut, costs, choices = [], [], [], []
     for name, below in children.items():
         counts, errors = _pooled(below), [min(leaf) for leaf in below]
         as_leaf, as_split = min(counts) + penalty, sum(errors) + penalty * len(below)
@@ -29,6 +30,7 @@ def pruning(rng: StableRandom) -> Problem | None:
             return None
         cut.append(as_leaf < as_split)
         costs.append(min(as_leaf, as_split))
+        choices.append((as_leaf, as_split))
         steps.append(
             f"As a leaf, {name} has the counts ${vector(counts)}$ and costs "
             f"${min(counts)} + {tex(penalty)} = {tex(as_leaf)}$. Its leaves cost "
@@ -39,7 +41,8 @@ def pruning(rng: StableRandom) -> Problem | None:
     root_cost, n = min(root) + penalty, sum(root)
     if root_cost == subtree or cut[0] == cut[1] or n % 5:
         return None
-    cost = min(root_cost, subtree)
+    cost, change = min(root_cost, subtree), (root_cost - subtree) / n
+    kept = sum(1 if c else len(b) for c, b in zip(cut, children.values(), strict=True))
     rows = [
         [f"{name}{number}", name, *leaf]
         for name, below in children.items()
@@ -69,16 +72,29 @@ def pruning(rng: StableRandom) -> Problem | None:
         ],
         given={"children": children, "penalty": penalty},
         found={"error": cost / n},
+        # Not the final rate, which is often right without a look at the root, and
+        # otherwise without a look at A and B.
         numeric=NumericPart(
-            "Work from the bottom up, and consider the root's split too. What is the "
-            "pruned tree's pessimistic error rate, its cost for each example?",
-            cost / n,
-            places=3,
-            steps=[0, 1, 2],
+            "Work from the bottom up. Once the splits at A and B are decided, by how "
+            "much would cutting the root's split change the tree's pessimistic error "
+            "rate, its cost for each example? A fall is negative.",
+            change,
+            places=4,
+            steps=[0, 1],
+            finish=f"There are {n} examples, so the rate would change by "
+            f"$({tex(root_cost)} - {tex(subtree)}) / {n}$.",
             slips=[
-                max(root_cost, subtree) / n,
-                sum(min(leaf) + penalty for leaf in leaves) / n,
-                Fraction(sum(min(leaf) for leaf in leaves), n),
+                -change,
+                root_cost / n,
+                subtree / n,
+                *(
+                    (root_cost - a - b) / n
+                    for a, b in product(*choices)
+                    if a + b > subtree
+                ),
+                # No penalties, in the last step or in any.
+                change + (kept - 1) * penalty / n,
+                Fraction(min(root) - sum(map(min, leaves)), n),
             ],
             essence=(penalty, *sorted(tuple(sorted(c)) for c in children.values())),
         ),
@@ -87,6 +103,10 @@ def pruning(rng: StableRandom) -> Problem | None:
 
 def _pooled(leaves: list[tuple[int, int]]) -> tuple[int, int]:
     return sum(yes for yes, _ in leaves), sum(no for _, no in leaves)
+
+
+def _soften(weights: list[Fraction], threshold: Fraction) -> list[Fraction]:
+    return [w - max(-threshold, min(w, threshold)) for w in weights]
 
 
 def shrinkage(rng: StableRandom) -> Problem | None:
@@ -101,7 +121,7 @@ def shrinkage(rng: StableRandom) -> Problem | None:
     if threshold in sizes or not is_short(factor, 2):
         return None
     ridge = [factor * v for v in z]
-    lasso = [v - max(-threshold, min(v, threshold)) for v in z]
+    lasso = _soften(z, threshold)
     query = [rng.pick([-2, -1, 1, 2, 3]) for _ in z]
 
     def predict(weights: list[Fraction]) -> Fraction:
@@ -153,7 +173,13 @@ def shrinkage(rng: StableRandom) -> Problem | None:
                 predict(z),
                 predict([v if v in kept else Fraction() for v in z]),
                 predict([v - threshold for v in z]),
+                predict([v - threshold * v / abs(v) for v in z]),
+                predict([max(v - threshold, Fraction()) for v in z]),
+                predict([abs(v) for v in lasso]),
                 predict([v / (1 + threshold) for v in z]),
+                predict([v * n / (n + threshold) for v in z]),
+                *(predict(_soften(z, threshold / k)) for k in (2, n, 2 * n)),
+                predict(_soften(z, 2 * threshold)),
             ],
             essence=(threshold, *sorted(zip(z, query, strict=True))),
         ),
@@ -218,6 +244,10 @@ def comparing(rng: StableRandom) -> Problem | None:
                 abs(z) / root,
                 abs(z) - Fraction(1, root),
                 abs(a - b) / (a + b + 2 * both) ** 0.5,
+                abs(a - b) / n**0.5,
+                (abs(z) - Fraction(1, root)) ** 2,
+                # The test for two separate test sets.
+                abs(a - b) / (n * sum(e * (1 - e) for e in errors)) ** 0.5,
             ],
             essence=tuple(sorted([a, b])),
         ),

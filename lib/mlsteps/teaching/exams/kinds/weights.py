@@ -1,5 +1,6 @@
 """Problems on the perceptron, a backward pass, and optimizer steps."""
 
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from itertools import product
 
@@ -10,6 +11,7 @@ from mlsteps.teaching.exams.problem import (
     Part,
     Problem,
     StableRandom,
+    dot,
 )
 
 
@@ -30,6 +32,16 @@ def perceptron(rng: StableRandom) -> Problem | None:
     score = scores[-1]
     if sum(wrong) not in (3, 4) or not any(wrong[4:8]) or any(wrong[8:]) or not score:
         return None
+
+    def score_by(errs: Callable[[int, int], bool], bias_step: int = 1) -> int:
+        """Two passes that update when ``errs`` holds of the label and the score."""
+        weights = [0, 0, 0]
+        for x, y in [*zip(points, labels, strict=True)] * 2:
+            if errs(y, dot(weights, [*x, 1])):
+                step = zip(weights, [*x, bias_step], strict=True)
+                weights = [weight + y * value for weight, value in step]
+        return int(dot(weights, [*query, 1]))
+
     return Problem(
         r"Train a perceptron from $\mathbf{w} = (0, 0)$ and $b = 0$, with learning "
         r"rate 1. Visit the examples in order, and update whenever the margin "
@@ -69,7 +81,16 @@ def perceptron(rng: StableRandom) -> Problem | None:
             score,
             places=0,
             steps=[0, 2],
-            slips=[score - b, scores[3]],
+            slips=[
+                score - b,
+                scores[3],
+                1 if score > 0 else -1,
+                score_by(lambda y, s: True),
+                score_by(lambda y, s: s <= 0),
+                # A score of zero taken for class +1, and a bias that stays or retreats.
+                score_by(lambda y, s: (s >= 0) != (y > 0)),
+                *(score_by(lambda y, s: y * s <= 0, step) for step in (0, -1)),
+            ],
             essence=(*points, *labels),
         ),
     )
@@ -91,6 +112,12 @@ def backward_pass(rng: StableRandom) -> Problem | None:
     g = [slope * (value > 0) for slope, value in zip(back, z, strict=True)]
     by_first = [[value * slope for slope in g] for value in x]
     by_second = [error * value for value in a]
+
+    def total_from(inputs: Sequence[int]) -> int:
+        """With other inputs to the hidden units."""
+        on = [v * (value > 0) for v, value in zip(second, inputs, strict=True)]
+        return int(sum(x) * (dot(on, inputs) - y) * sum(on))
+
     return Problem(
         r"A network computes $\mathbf{z} = \mathbf{x}\mathbf{W} + \mathbf{b}$, then "
         r"$\mathbf{a} = \operatorname{ReLU}(\mathbf{z})$, then $s = \mathbf{a} \cdot "
@@ -136,7 +163,20 @@ def backward_pass(rng: StableRandom) -> Problem | None:
             sum(x) * sum(g),
             places=0,
             steps=[0, 1, 2],
-            slips=[sum(x) * sum(back), -sum(x) * sum(g), sum(x) * error, sum(g)],
+            slips=[
+                sum(g),
+                sum(by_second),
+                -sum(x) * sum(g),
+                sum(x) * error,
+                # No ReLU going back, going forward or either way, and a for its slope.
+                sum(x) * sum(back),
+                sum(x) * (dot(z, second) - y) * second[z.index(max(z))],
+                sum(x) * (dot(z, second) - y) * sum(second),
+                sum(x) * dot(back, a),
+                # No bias, and W transposed.
+                total_from([z[j] - b[j] for j in range(2)]),
+                total_from([dot(x, first[j]) + b[j] for j in range(2)]),
+            ],
             essence=(*x, y, *first[0], *first[1], *b, *second),
         ),
     )
@@ -167,6 +207,15 @@ def optimizers(rng: StableRandom) -> Problem | None:
         scaled.append([step, g, squares, root * curvature * own_rate, q])
     if squares > 2500 or not all(is_short(number, 3) for number in (rate, w, u)):
         return None
+
+    def end(step: Fraction, ahead: Fraction | int = 0, steps: int = 3) -> Fraction:
+        position, speed = Fraction(start), Fraction()
+        for _ in range(steps):
+            slope = curvature * (position + ahead * speed - bottom)
+            speed = momentum * speed - step * slope
+            position += speed
+        return position
+
     loss = f"$L(w) = {curvature // 2 if curvature > 2 else ''}(w - {bottom})^2$"
     return Problem(
         f"Minimize {loss}. Each part starts afresh from $w = {start}$.",
@@ -209,7 +258,16 @@ def optimizers(rng: StableRandom) -> Problem | None:
             steps=[],
             finish=f"The gradient is $g = {curvature}(w - {bottom})$."
             + table(["step", "$g$", "$v$", "$w$"], heavy),
-            slips=[w, u - v, v, bottom],
+            slips=[
+                w,
+                v,
+                bottom,
+                *(end(rate, steps=steps) for steps in (2, 4)),
+                # Half the gradient, a moving average of gradients, and Nesterov's rule.
+                end(rate / 2),
+                end(rate * (1 - momentum)),
+                end(rate, ahead=momentum),
+            ],
             essence=(bottom, gap, rate * curvature, momentum),
             setting=f"Minimize {loss}, starting from $w = {start}$ and $v = 0$.",
         ),
