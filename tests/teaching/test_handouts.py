@@ -121,8 +121,15 @@ def test_a_students_copy_cannot_grade_and_never_replaces_a_teachers(
             assert main(command) == 1
             assert "clone of the repository" in capsys.readouterr().err
     unpack(tmp_path / "mine", small_course)
-    assert unpack(tmp_path / "mine", package).kept == [lab]
+    assert unpack(tmp_path / "mine", package).full_labs == [lab]
     assert Lab(tmp_path / "mine" / lab).has_answers
+
+    # A release adds a lab, which arrives without its answers.
+    shutil.copy(package / lab, tmp_path / "mine/teaching/labs/02-new.ipynb")
+    with chdir(tmp_path / "mine"):
+        assert main(["handout", "--solutions"]) == 0
+    assert "Left out 02-new" in capsys.readouterr().out
+    assert (tmp_path / "mine/handouts/01-sums-solution.ipynb").is_file()
 
 
 def test_nbgrader_itself_releases_the_same_notebooks(course, tmp_path):

@@ -596,7 +596,9 @@ def test_an_earlier_copy_without_an_edit_is_questioned(week):
     type_in(week.out, {FIRST: {"total": "1"}})
     after_a_command(week)
     type_in(week.out, {"学生 02": {"total": "2"}}, untouched)
-    assert f"total of {FIRST} is empty. The later entry (1)" in after_a_command(week)
+    assert f"nothing for the total of {FIRST}. The later entry (1)" in after_a_command(
+        week
+    )
     assert [week.rows()[name]["total"] for name in (FIRST, "学生 02")] == ["1", "2"]
 
 
@@ -660,10 +662,9 @@ def test_a_comment_from_one_copy_joins_the_mark_from_another(week, tmp_path):
     assert "First line<br />\nsecond line" in page
 
 
-def test_a_sheet_without_its_revision_is_refused(week):
-    rows = rows_of(week.out / "marks.csv")
-    for row in rows:
-        del row["revision"]
+@pytest.mark.parametrize("kept", [-1, -3])
+def test_a_sheet_without_its_revision_is_refused(week, kept):
+    rows = [dict([*row.items()][:kept]) for row in rows_of(week.out / "marks.csv")]
     type_in(week.out, {FIRST: {"total": "1"}}, rows)
     assert "has lost its column `revision`" in week.regrade(status=1)
 
@@ -713,3 +714,115 @@ def test_an_experiment_is_read_again_if_new_work_changes_its_output(
         (KEY, "read:why"): {"points": 2, "seen": result("1", "first", {}).seen(reading)}
     }
     assert result(printed, code, mark).verdict(reading).is_stale == is_stale
+
+
+def test_a_sheet_from_an_assistants_folder_is_refused(week, tmp_path):
+    copy = shutil.copytree(week.out, tmp_path / "copy")
+    on_page(week.out, points="2")
+    after_a_command(week)
+    on_page(copy, points="1")
+    week.run("term", copy, "--out", tmp_path / "term.csv")
+    shutil.copy(copy / "marks.csv", week.out)
+    assert "from another copy of this folder" in week.regrade(status=1)
+    (week.out / "marks.csv").unlink()
+    after_a_command(week)
+    assert week.rows()[FIRST]["read:why"] == "2"
+
+
+def test_a_merge_takes_a_change_back_to_an_earlier_value(week, tmp_path):
+    copy = shutil.copytree(week.out, tmp_path / "copy")
+    sheet = rows_of(copy / "marks.csv")
+    for points in "1212":
+        type_in(copy, {FIRST: {"read:why": points}}, sheet)
+        week.run("mark", week.out, "--merge", copy)
+        assert week.rows()[FIRST]["read:why"] == points
+
+
+def test_a_mark_that_was_cleared_on_the_page_can_be_typed_again(week):
+    type_in(week.out, {FIRST: {"read:why": "2"}})
+    on_page(week.out, points="")
+    after_a_command(week)
+    type_in(week.out, {FIRST: {"read:why": "2"}})
+    after_a_command(week)
+    assert week.rows()[FIRST]["read:why"] == "2"
+
+
+def test_an_added_row_in_a_sheet_that_stays_open_is_taken_in_once(week):
+    add_row(week.out, student="Student 30", id="130", total="1")
+    sheet = rows_of(week.out / "marks.csv")
+    after_a_command(week)
+    type_in(week.out, {"Student 30": {"total": "4", "comment": "Good."}})
+    for word in "One", "Two":
+        after_a_command(week)
+        type_in(week.out, {FIRST: {"comment": word}}, sheet)
+    after_a_command(week)
+    assert [week.rows()["Student 30"][c] for c in ("total", "comment")] == [
+        "4",
+        "Good.",
+    ]
+
+    rows = rows_of(week.out / "marks.csv")
+    save(week.out / "marks.csv", [r for r in rows if r["student"] != "Student 30"])
+    after_a_command(week)
+    save(week.out / "marks.csv", sheet)
+    assert "has Student 30. The deletion of that row" in after_a_command(week)
+    assert "Student 30" not in week.rows()
+
+
+def test_an_added_row_can_be_corrected_while_the_page_is_open(week):
+    desk = Desk(Gradebook(week.out), "a")
+    add_row(week.out, student="Student 30", id="310", total="1")
+    desk.overview()
+    type_in(week.out, {"Student 30": {"id": "130"}})
+    after_a_command(week)
+    rows = [r for r in rows_of(week.out / "marks.csv") if r["student"] == "Student 30"]
+    assert [(row["id"], row["total"]) for row in rows] == [("'130", "1")]
+
+
+OLD_SHEET = """\
+student,mark,out_of,status,notes,file,lab,format,check:double-check,check:square-check,total
+Łukasz 01_7_assignsubmission_file,2,3,graded,,a.ipynb,01-sums,1,0,2,9
+学生 02_102_assignsubmission_file,1,3,graded,Extension agreed,b.ipynb,01-sums,1,1,0,9
+Student 17_117_assignsubmission_file,2.5,3,graded,Wrong result: double-check.,c,01-sums,1,0.5,2,9
+Student 30,1.5,,,,,,,,,9
+Average,1.75,,,,,,,,,
+"""  # noqa: E501
+
+
+def test_all_that_an_old_sheet_says_is_carried_over(week):
+    shutil.rmtree(week.out)
+    week.out.mkdir()
+    (week.out / "marks.csv").write_text(OLD_SHEET.replace("01_7", "01_101"), "utf-8")
+    assert "学生 02 had 1, and now gets 3." in week.regrade("--checks-only")
+    rows = week.rows()
+    assert len(rows) == SIZE + 1
+    assert [rows[name]["total"] for name in ("Student 17", "Student 30")] == [
+        "2.5",
+        "1.5",
+    ]
+    kept = ["mark", "earlier mark", "earlier notes", "your total"]
+    assert [rows["学生 02"][name] for name in kept] == [
+        "3",
+        "1",
+        "Extension agreed",
+        "9",
+    ]
+
+
+def test_a_term_joins_an_old_week_to_a_new_one(week, tmp_path):
+    week.read_all(3)
+    after_a_command(week)
+    (tmp_path / "old.csv").write_text(OLD_SHEET.replace("01-sums", "02-old"), "utf-8")
+    sheets = [week.out / "marks.csv", tmp_path / "old.csv"]
+    (tmp_path / "term.csv").write_bytes(term_marks(sheets, best=2, weight=30))
+    term = {row["student"]: row["percent"] for row in rows_of(tmp_path / "term.csv")}
+    assert len(term) == SIZE + 1
+    assert (term[FIRST], term["Student 30"]) == ("83.33", "25.0")
+
+
+def test_a_sheet_restores_its_marks_to_a_gradebook_that_is_made_anew(week):
+    on_page(week.out, points="2")
+    after_a_command(week)
+    shutil.rmtree(week.out / "gradebook")
+    week.regrade("--late-penalty=25")
+    assert [week.rows()[FIRST][name] for name in ("read:why", "total")] == ["2", "5"]

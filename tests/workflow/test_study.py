@@ -185,11 +185,15 @@ def mended(table, how):
             return table.sort_values("debt")
         case "sampled":
             return table.sample(300, random_state=1)
+        case "retyped":
+            return table.astype({"client": float}).set_axis(table.index * 1.0)
         case "lengthened":
             return pd.concat([table, table.head(20).assign(debt=np.arange(20) + 9.5)])
 
 
-@pytest.mark.parametrize("how", ["dropped", "sorted", "sampled", "lengthened"])
+@pytest.mark.parametrize(
+    "how", ["dropped", "sorted", "sampled", "retyped", "lengthened"]
+)
 @pytest.mark.parametrize("groups", [None, "client"])
 @pytest.mark.parametrize("target", ["late", "debt"])
 def test_rows_that_were_explored_stay_out_of_the_next_test_set(how, groups, target):

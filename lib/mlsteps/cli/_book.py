@@ -56,6 +56,12 @@ def _init(options: argparse.Namespace) -> int:
     for name in result.kept:
         too = ", which this release has changed too" * (name in result.behind)
         print(f"Kept your {name}{too}")
+    if result.full_labs:
+        print(
+            f"Kept {len(result.full_labs)} labs that have solutions, since the "
+            "package's have none. For this release's checks and chapter numbers, copy "
+            "teaching/labs from a clone of the repository."
+        )
     for name in result.deleted:
         print(f"Did not bring back {name}, which you deleted")
     for name in result.retired:

@@ -120,6 +120,10 @@ def _handout(options: argparse.Namespace) -> int:
     if not chosen and len(offered) < len(lab_sources(course.root)):
         course.require_listed_pages()
     labs = chosen or [lab for lab in all_labs(course.root) if lab.name in offered]
+    if options.solutions and not chosen and any(lab.has_answers for lab in labs):
+        for lab in (lab for lab in labs if not lab.has_answers):
+            _say(f"Left out {lab.name}, since this copy has no solution for it.")
+        labs = [lab for lab in labs if lab.has_answers]
     if not labs:
         return fail("There is no lab for the chapters that _toc.yml lists.")
     return wrote(write_labs(labs, options.out, solutions=options.solutions))
@@ -127,7 +131,7 @@ def _handout(options: argparse.Namespace) -> int:
 
 def _grade(options: argparse.Namespace) -> int:
     """run a class's notebooks in a sandbox, and mark them by the lab's checks"""
-    from mlsteps.teaching.labs.edits import take_in_edits
+    from mlsteps.teaching.labs.edits import take_in_edits, was_written
     from mlsteps.teaching.labs.gradebook import Gradebook
     from mlsteps.teaching.labs.grading import Grader, grade_class, results_folder
     from mlsteps.teaching.labs.lab import FOLDER, find_lab
@@ -152,7 +156,7 @@ def _grade(options: argparse.Namespace) -> int:
     sandbox = Sandbox("none") if options.no_sandbox else find_sandbox(*secrets)
     seed = private_seed(root) if options.seed is None else options.seed
     grader = Grader(lab, sandbox, Limits(options.timeout, options.memory), seed)
-    if book.exists:
+    if book.exists and was_written(book):
         take_in_edits(book, _say)  # They are about the answers as they stand now.
     grade_class(grader, options.source, book, _say, options.jobs)
     for name in ("late_penalty", "checks_only"):

@@ -26,6 +26,8 @@ class Unpacked:
     kept: list[str] = field(default_factory=list)
     #: Those of the kept files that the release has changed too.
     behind: list[str] = field(default_factory=list)
+    #: These have answers, which the package's would take away.
+    full_labs: list[str] = field(default_factory=list)
     deleted: list[str] = field(default_factory=list)
     #: Of an earlier release only. They stay, since the user's contents may list them.
     retired: list[str] = field(default_factory=list)
@@ -50,8 +52,13 @@ def unpack(
         present = _digest(target.read_bytes()) if target.is_file() else None
         is_ours = present in (record.get(name, ""), _digest(content))
         # A package's labs have no answers, and a teacher's copy of them may have.
-        if is_ours and _NO_ANSWERS in content and present != _digest(content):
-            is_ours = _NO_ANSWERS in target.read_bytes()
+        if (
+            present
+            and _NO_ANSWERS in content
+            and _NO_ANSWERS not in target.read_bytes()
+        ):
+            result.full_labs.append(name)
+            continue
         if target.is_symlink() or (target.exists() and not is_ours):
             result.kept.append(name)
             if record.get(name) != _digest(content):

@@ -25,7 +25,8 @@ class Study(Sentence):
     as ``X_test`` and ``y_test``, and every method but ``test`` works on the rest, ``X``
     and ``y``, in the same ``n_folds`` folds. Which rows are locked depends on their
     labels in the index and on ``random_state``, which is fixed by default. So you can
-    drop or sort rows, mend cells and start again, and nearly the same rows are locked.
+    drop or sort rows, mend cells and start again: if each row keeps a label of its own,
+    nearly the same ones are locked.
 
     ``groups`` names a column, such as a patient's number, whose rows stay together, as
     copies of a row always do. ``time`` names a column of dates or numbers: the latest
@@ -98,7 +99,7 @@ class Study(Sentence):
 
         if times is None:
             classes = pd.factorize(y)[0] if classify else np.zeros(len(y), np.intp)
-            names = _row_names(table.index) if group_of is None else group_of
+            names = _row_names(table.index) if group_of is None else _spelled(group_of)
             train, test = _lock_by_lot(names, units, classes, test_size, self._seed)
         else:
             last = evaluation.TimeSeriesSplit(
@@ -235,7 +236,7 @@ class Study(Sentence):
 
 
 def _lock_by_lot(
-    names: Iterable[Any],
+    names: list[str],
     units: Integers | None,
     classes: Integers,
     share: float,
@@ -246,8 +247,7 @@ def _lock_by_lot(
     A lot is a hash of the row's name, or its group's. A shuffle would deal all the rows
     anew whenever one was dropped, and put rows that had been explored in the test set.
     """
-    texts = np.array([str(name) for name in names], dtype=object)
-    lots = pd.util.hash_array(texts, hash_key=f"{seed:016}")
+    lots = pd.util.hash_array(np.array(names, dtype=object), hash_key=f"{seed:016}")
     units = np.arange(len(lots)) if units is None else units
     _, first_rows = np.unique(units, return_index=True)
     order = lots[first_rows].argsort(kind="stable")
@@ -255,10 +255,16 @@ def _lock_by_lot(
     return np.flatnonzero(~locked), np.flatnonzero(locked)
 
 
-def _row_names(index: "pd.Index[Any]") -> Iterable[tuple[Any, int]]:
+def _row_names(index: "pd.Index[Any]") -> list[str]:
     """Each row's label, and how many rows before it have the same one."""
-    codes = pd.Series(index.factorize()[0])
-    return zip(index, codes.groupby(codes).cumcount(), strict=True)
+    labels = pd.Series(_spelled(index))
+    counts = labels.groupby(labels).cumcount()
+    return [f"({label}, {n})" for label, n in zip(labels, counts, strict=True)]
+
+
+def _spelled(labels: Iterable[Any]) -> list[str]:
+    """Filling a column's gaps turns 3.0 into 3, which must stay the same name."""
+    return [str(label).removesuffix(".0") for label in labels]
 
 
 def _read_target(

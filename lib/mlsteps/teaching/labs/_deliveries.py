@@ -130,31 +130,46 @@ def _is_litter(path: str) -> bool:
     return any(part.startswith(".") or part in _LITTER for part in path.split("/"))
 
 
+def students_called(names: list[str]) -> list[Student]:
+    """Each name is a student's own, or that of their folder or file in a download."""
+    is_canvas = _are_from_canvas(names)
+    return [_uploader(name, is_canvas)[0] or Student(name) for name in names]
+
+
+def _are_from_canvas(paths: list[str]) -> bool:
+    # A name such as lab_2_2026_final.ipynb proves nothing alone.
+    return 2 * sum(bool(_CANVAS.fullmatch(path)) for path in paths) > len(paths)
+
+
+def _uploader(path: str, is_canvas: bool) -> tuple[Student | None, bool]:
+    """Whom Moodle or Canvas names in a path, and whether they typed into a form."""
+    if match := _MOODLE.fullmatch(path):
+        student = Student(match["name"], match["id"], "moodle", None, match["prefix"])
+    elif match := _CANVAS.fullmatch(path) if is_canvas else None:
+        is_late = "LATE_" in path[: match.start("id")]
+        student = Student(match["name"], match["id"], "canvas", is_late)
+    else:
+        return None, False
+    return student, match["kind"] in ("onlinetext", "text", "link")
+
+
 def _by_student(
     source: Path, uploads: list[Upload], folders: list[str]
 ) -> list[HandIn]:
-    # A name such as lab_2_2026_final.ipynb proves nothing alone.
-    is_canvas = 2 * sum(bool(_CANVAS.fullmatch(u.path)) for u in uploads) > len(uploads)
+    is_canvas = _are_from_canvas([upload.path for upload in uploads])
     found: dict[str, HandIn] = {}
     taken: Counter[str] = Counter()
 
     def hand_in(path: str) -> tuple[HandIn, bool]:
         path = unicodedata.normalize("NFC", path)
-        if match := _MOODLE.fullmatch(path):
-            student = Student(
-                match["name"], match["id"], "moodle", None, match["prefix"]
-            )
-        elif match := _CANVAS.fullmatch(path) if is_canvas else None:
-            is_late = "LATE_" in path[: match.start("id")]
-            student = Student(match["name"], match["id"], "canvas", is_late)
-        else:
-            top, slash, _ = path.partition("/")
-            name = top if slash else PurePosixPath(top).stem
-            if f"/{top}" not in found:
-                found[f"/{top}"] = HandIn(Student(_unused(name, taken)))
-            return found[f"/{top}"], False
-        is_text = match["kind"] in ("onlinetext", "text", "link")
-        return found.setdefault(student.key, HandIn(student)), is_text
+        student, is_text = _uploader(path, is_canvas)
+        if student:
+            return found.setdefault(student.key, HandIn(student)), is_text
+        top, slash, _ = path.partition("/")
+        name = top if slash else PurePosixPath(top).stem
+        if f"/{top}" not in found:
+            found[f"/{top}"] = HandIn(Student(_unused(name, taken)))
+        return found[f"/{top}"], False
 
     for upload in uploads:
         owner, is_text = hand_in(upload.path)

@@ -1,14 +1,14 @@
 """A student's row of ``marks.csv``, and the record of the rows that were written."""
 
 import hashlib
-from typing import Any
+from typing import Any, TypedDict
 
 from mlsteps.teaching.labs._spreadsheet import (
     as_number,
     as_text,
 )
 from mlsteps.teaching.labs._totals import Result
-from mlsteps.teaching.labs.gradebook import Gradebook
+from mlsteps.teaching.labs.gradebook import Gradebook, digest
 
 FORMAT = 1
 WRITTEN = "written.json"
@@ -16,6 +16,13 @@ OWN = "column:"
 BY_HAND = "Set by hand:"
 
 Row = dict[str, Any]
+
+
+class Revision(TypedDict):
+    """Each student's row as written, and its cells that differed when last saved."""
+
+    rows: dict[str, Row]
+    typed: dict[str, Row]
 
 
 def as_row(result: Result) -> Row:
@@ -59,8 +66,25 @@ def as_row(result: Result) -> Row:
 
 def last_written(book: Gradebook) -> dict[str, Any]:
     exists = (book.folder / WRITTEN).is_file()
-    nothing = {"revisions": [], "files": {}, "taken": "", "typed": {}}
+    nothing = {"revisions": {}, "files": {}, "last seen": "", "history": ""}
     return book.load(WRITTEN) if exists else nothing
+
+
+def revise(revisions: dict[str, Revision], rows: dict[str, Row]) -> str:
+    """The name of the revision with these rows, which is added unless it is the last.
+
+    A number would stand for other rows in an assistant's copy of the folder.
+    """
+    last = [*revisions][-1:]
+    for name in last:
+        if revisions[name]["rows"] == rows and not any(
+            revisions[name]["typed"].values()
+        ):
+            return name
+    # In letters, since a spreadsheet counts up when it fills down from digits.
+    name = digest(last, rows)[:8].translate(str.maketrans("0123456789", "ghkmnpqrst"))
+    revisions[name] = {"rows": rows, "typed": {}}
+    return name
 
 
 def checksum(content: bytes) -> str:

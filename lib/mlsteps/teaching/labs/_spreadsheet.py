@@ -11,6 +11,9 @@ from mlsteps.teaching.errors import TeachingError
 
 _MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 _TRUTH_OR_DATE = re.compile(rf"true|false|({_MONTH})[a-z]*[\W_]*\d[\d\W]*", re.I)
+_STATISTIC = re.compile(
+    r"(?i)(class )?(average|avg|mean|median|total|sum|minimum|min|max|maximum|sd)?:?"
+)
 
 
 def as_csv(rows: Iterable[Sequence[object]], *, mark_as_utf8: bool = True) -> bytes:
@@ -56,3 +59,8 @@ def number_in(cell: str) -> float | None:
     except ValueError:
         return None
     return value if math.isfinite(value) else None
+
+
+def is_statistic(name: str) -> bool:
+    """Whether a row so named, or with no name, is of sums or averages."""
+    return bool(_STATISTIC.fullmatch(name.strip()))

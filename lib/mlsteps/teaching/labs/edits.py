@@ -1,41 +1,32 @@
 """Take what a teacher has typed into ``marks.csv`` into the gradebook.
 
-Each writing of the file has a revision number, so that an old copy, saved late, is
-compared with what it said at first and not with what is true now.
+Each writing of the file is a revision, so that an old copy, saved late, is compared
+with what it said at first and not with what is true now.
 """
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
 
 from mlsteps.teaching.errors import TeachingError
 from mlsteps.teaching.labs._deliveries import Student
-from mlsteps.teaching.labs._marking import Marks
+from mlsteps.teaching.labs._old_marks import carry_over
 from mlsteps.teaching.labs._rows import (
     BY_HAND,
     OWN,
     WRITTEN,
+    Revision,
     Row,
     as_row,
     checksum,
     last_written,
 )
-from mlsteps.teaching.labs._spreadsheet import (
-    number_in,
-    read_rows,
-)
+from mlsteps.teaching.labs._spreadsheet import is_statistic, number_in, read_rows
 from mlsteps.teaching.labs._totals import Result, results_in
-from mlsteps.teaching.labs.gradebook import Edit, Gradebook, Record
+from mlsteps.teaching.labs.gradebook import Edit, Gradebook, Record, digest
 
-_FIRST_COLUMNS = (
-    *("student", "mark", "out_of", "status", "notes", "written", "written_out_of"),
-    *("file", "lab", "format"),
-)
-_STATISTIC = re.compile(
-    r"(?i)(class )?(average|avg|mean|median|total|sum|minimum|min|max|maximum|sd)?:?"
-)
 _ANSWERS = {
     "yes": True,
     "y": True,
@@ -46,128 +37,159 @@ _ANSWERS = {
 }
 
 
+def was_written(book: Gradebook) -> bool:
+    """If not, a ``marks.csv`` there is read only once the whole class is graded."""
+    return bool(last_written(book)["revisions"])
+
+
 def take_in_edits(book: Gradebook, report: Callable[[str], None]) -> None:
     path, written = book.results / "marks.csv", last_written(book)
     if not path.is_file():
         return
-    version = checksum(path.read_bytes())
-    if version == written["taken"]:
+    if (version := checksum(path.read_bytes())) == written["last seen"]:
         return
-    sheet = _Sheet(path, book, written)
-    for record in sheet.newcomers:
-        book.set_record(record)
-    for key in sheet.taken_back():
-        book.remove_record(key)
-        # What was returned stays on record, so that it can still be corrected.
-        fields = {f for k, f in book.entries() if k == key} - {"returned", "commented"}
-        sheet.edits += [(key, field, None) for field in sorted(fields)]
-    saved = datetime.fromtimestamp(path.stat().st_mtime, UTC)
-    book.enter_typed(sheet.edits, version, saved)
-    book.save(WRITTEN, written | {"taken": version, "typed": sheet.typed})
-    for doubt in sheet.doubts:
+    header, *lines = read_rows(path)
+    rows = [dict(zip(map(str.strip, header), line, strict=True)) for line in lines]
+    if not written["revisions"]:  # The file may have outlived its gradebook.
+        current = {r.record.student.key: as_row(r) for r in results_in(book)}
+        for name in {row.get("revision", "").strip() for row in rows} - {""}:
+            written["revisions"][name] = {"rows": current, "typed": {}}
+    if written["revisions"]:
+        sheet = _Sheet(path, rows, book, written["revisions"])
+        for record in sheet.newcomers:
+            book.set_record(record)
+        for key in sheet.taken_back():
+            book.remove_record(key)
+            # What was returned stays on record, so that it can still be corrected.
+            fields = {f for k, f in book.entries() if k == key}
+            sheet.edits += [(key, f, None) for f in fields - {"returned", "commented"}]
+        edits, doubts = sheet.edits, sheet.doubts
+    else:
+        edits, doubts = carry_over(rows, book)
+    history = digest(written["history"], version)
+    book.enter_typed(edits, history, datetime.fromtimestamp(path.stat().st_mtime, UTC))
+    book.save(WRITTEN, written | {"last seen": version, "history": history})
+    for doubt in doubts:
         report(doubt)
 
 
 class _Sheet:
     """The whole file is read before anything is entered, so a slip enters nothing."""
 
-    def __init__(self, path: Path, book: Gradebook, written: dict[str, Any]) -> None:
-        self.path, self.scheme = path, book.scheme()
-        self.revisions: list[dict[str, Row]] = written["revisions"]
-        #: For each revision and student, the cells that differed when last saved.
-        self.typed: dict[str, Row] = written["typed"]
+    def __init__(
+        self,
+        path: Path,
+        rows: list[Row],
+        book: Gradebook,
+        revisions: dict[str, Revision],
+    ) -> None:
+        self.path, self.scheme, self.revisions = path, book.scheme(), revisions
         self.results = {r.record.student.key: r for r in results_in(book)}
-        self.now = {key: as_row(result) for key, result in self.results.items()}
+        self.current = {key: as_row(result) for key, result in self.results.items()}
+        self.latest = [*revisions.values()][-1]
         self.edits: list[Edit] = []
         self.newcomers: list[Record] = []
         self.doubts: list[str] = []
-        self.listed, self.present = set[str](), set[str]()
+        self.present = set[str]()
 
-        header, *lines = read_rows(path)
-        header = [name.strip() for name in header]
-        # Without revisions, the file is from before there were gradebooks.
-        self.is_old = "revision" not in header
-        is_cut = "format" not in header or "total_out_of" in header
-        if self.is_old and self.revisions and is_cut:
-            raise TeachingError(
-                f"{path} has lost its column `revision`, which tells your edits from "
-                "older marks. Undo that in the spreadsheet. Or move the file away, and "
-                "type your edits into the one that the next command writes."
-            )
-        for line in lines:
-            self._read(dict(zip(header, line, strict=True)))
+        names = [row.pop("revision", "").strip() for row in rows]
+        commonest = [name for name, _ in Counter(filter(None, names)).most_common(1)]
+        self.revision = self._revision(*commonest) if rows else self.latest
+        for row, name in zip(rows, names, strict=True):
+            # A row that the teacher added has none of its own.
+            self._read(row, self._revision(name) if name else self.revision)
 
-    def _read(self, row: Row) -> None:
-        revision = int(number_in(row.pop("revision", "")) or 0)
-        is_known = 0 < revision <= len(self.revisions)
-        then = self.revisions[revision - 1] if is_known else {}
-        self.listed |= then.keys()
-        key = _whose(row, self.now | then)
-        if key not in self.results:
-            if self.is_old or not (
-                record := _newcomer(row, self.now | then, self.path)
-            ):
-                return
-            self.newcomers.append(record)
-            key, result = record.student.key, Result(self.scheme, record, {})
-            self.results[key], self.now[key], then = result, as_row(result), {}
-            self.typed.pop(f"{revision} {key}", None)
-        result = self.results[key]
+    def _revision(self, name: str = "") -> Revision:
+        if name in self.revisions:
+            return self.revisions[name]
+        cause = (
+            "has rows from another copy of this folder. Ask for the whole copy, and "
+            "take it in with `mlsteps mark --merge`"
+            if name
+            else "has lost its column `revision`. Undo that in the spreadsheet"
+        )
+        raise TeachingError(
+            f"{self.path} {cause}. As it is, edits cannot be told from older marks. If "
+            "you move it away, the next command writes it afresh."
+        )
+
+    def _read(self, row: Row, revision: Revision) -> None:
+        if not (key := self._student_of(row, revision)):
+            return
+        result, as_written = self.results[key], revision["rows"].get(key, {})
         if key in self.present:
             raise TeachingError(
                 f"In {self.path}, two rows are for {result.name}. Delete one or, to "
                 "add a student, type into an empty row."
             )
         self.present.add(key)
-        if self.is_old:
-            row = _from_format_1(row, self.now[key])
-
-        was, taken = (
-            then.get(key, self.now[key]),
-            self.typed.get(f"{revision} {key}", {}),
-        )
-        changed = {
-            n: c for n, c in row.items() if n and not _is_same(was.get(n, ""), c)
-        }
-        self.typed[f"{revision} {key}"] = changed
+        typed_before, revision["typed"][key] = revision["typed"].get(key, {}), {}
         for name, cell in row.items():
-            # A sheet that stayed open still holds the edits that were taken in before.
-            if name in changed and not (name in taken and _is_same(taken[name], cell)):
-                self._enter(result, name, cell)
-            elif name in taken and name not in changed:
-                self._undo(result, name, cell, was, revision == len(self.revisions))
+            if name and not _is_same(as_written.get(name, ""), cell):
+                revision["typed"][key][name] = cell
+                # A sheet that stayed open still holds the edits that were taken in.
+                if name not in typed_before or not _is_same(typed_before[name], cell):
+                    self._enter(result, name, cell)
+            elif name in typed_before:
+                self._undo(result, name, cell, revision)
+
+    def _student_of(self, row: Row, revision: Revision) -> str:
+        known = self.current | revision["rows"]
+        if (key := _whose(row, known)) in self.results:
+            return key
+        if not (record := _newcomer(row, known, self.path)):
+            return ""
+        key = record.student.key
+        if revision is not self.latest and key in revision["rows"] | revision["typed"]:
+            self._doubt(f"has {record.student.name}", "The deletion of that row")
+            return ""
+        self.newcomers.append(record)
+        self.results[key] = Result(self.scheme, record, {})
+        self.current[key] = as_row(self.results[key])
+        # All of the row is news, though it may be one whose deletion was undone.
+        revision["rows"].pop(key, None)
+        revision["typed"].pop(key, None)
+        return key
 
     def _enter(self, result: Result, name: str, cell: str) -> None:
-        key, where = (
-            result.record.student.key,
-            f"In {self.path}, the {name} of {result.name}",
-        )
-        if name not in self.now[key] or result.entered(OWN + name) is not None:
+        key = result.record.student.key
+        where = f"In {self.path}, the {name} of {result.name}"
+        if name not in self.current[key] or result.entered(OWN + name) is not None:
             self.edits.append((key, OWN + name, cell))
         elif edit := _edit(result, name, cell, where):
             self.edits.append((key, *edit))
             if name in ("mark", "total"):
                 self.edits.append((key, f"seen:{name}", result.handed_in))
 
-    def _undo(
-        self, result: Result, name: str, cell: str, was: Row, is_latest: bool
-    ) -> None:
+    def _undo(self, result: Result, name: str, cell: str, revision: Revision) -> None:
         """The cell is as we wrote it, though an edit of it has been taken in."""
-        counts = self.now[result.record.student.key].get(name, "")
-        if is_latest:
-            by_hand = was["notes"].partition(BY_HAND)[2]
-            is_computed = name in ("mark", "total") and name not in by_hand
+        key = result.record.student.key
+        if revision is self.latest:
+            by_hand = revision["rows"].get(key, {}).get("notes", "").partition(BY_HAND)
+            is_computed = name in ("mark", "total") and name not in by_hand[2]
             self._enter(result, name, "" if is_computed else cell)
-        elif not _is_same(counts, cell):  # This may be a copy that never had the edit.
-            self.doubts.append(
-                f"marks.csv was saved from an earlier copy, in which the {name} of "
-                f"{result.name} is {cell or 'empty'}. The later entry ({counts}) still "
-                "counts. To change it, open marks.csv afresh."
+        elif not _is_same(counts := self.current[key].get(name, ""), cell):
+            self._doubt(
+                f"has {cell or 'nothing'} for the {name} of {result.name}",
+                f"The later entry ({counts})",
             )
+
+    def _doubt(self, says: str, counts: str) -> None:
+        """The teacher may have undone an edit, or saved a copy that never had it."""
+        self.doubts.append(
+            f"marks.csv was saved from an earlier copy, which {says}. {counts} still "
+            "counts. To change that, open marks.csv afresh."
+        )
 
     def taken_back(self) -> list[str]:
         """Deleting a row takes back a student whom the teacher added."""
-        gone = sorted((self.listed & self.results.keys()) - self.present)
+        rows, typed = self.revision["rows"], self.revision["typed"]
+        gone = sorted(((rows | typed).keys() & self.results.keys()) - self.present)
+        if self.revision is not self.latest:
+            for key in [key for key in gone if key not in rows]:
+                self._doubt(f"lacks {self.results[key].name}", "The added row")
+                gone.remove(key)
+                del typed[key]
         # A notebook that came by email goes only if its student is in the download too.
         kept = [self.results[key] for key in self.present]
         twins = {result.name.casefold() for result in kept if result.record.student.id}
@@ -206,7 +228,7 @@ def _newcomer(typed: Row, rows: dict[str, Row], path: Path) -> Record | None:
         for column in ("student", "id", "email")
     )
     number = re.sub(r"^\D+(?=\d+$)", "", number)  # Moodle's "Participant 104"
-    if not (number or email) and _STATISTIC.fullmatch(name):
+    if not (number or email) and is_statistic(name):
         return None
     if not (name and (number or email)):
         raise TeachingError(
@@ -215,7 +237,7 @@ def _newcomer(typed: Row, rows: dict[str, Row], path: Path) -> Record | None:
         )
     system = max(row["system"] for row in rows.values()) if number else ""
     student = Student(name, number, system, prefix=f"{name}_{number}")
-    return Record(student, None, [], Marks("", ["Added by hand."]))
+    return Record.added_by_hand(student)
 
 
 def _edit(
@@ -241,20 +263,6 @@ def _edit(
     if name.startswith("check:"):
         raise TeachingError(f"{where} was changed. Put it back, and change `mark`.")
     return None
-
-
-def _from_format_1(row: Row, ours: Row) -> Row:
-    """The teacher's own columns, and the mark if its checks do not add up to it."""
-    checks = [name for name in row if name.startswith("check:")]
-    own = {
-        f"your {name}" if name in ours else name: cell
-        for name, cell in row.items()
-        if name not in (*_FIRST_COLUMNS, *checks)
-    }
-    scores = [number_in(row[name]) for name in checks]
-    found = None if None in scores else round(sum(filter(None, scores)), 6)
-    is_typed = "mark" in row and number_in(row["mark"]) != found
-    return own | {"mark": row["mark"]} if is_typed else own
 
 
 def _is_same(ours: object, cell: str) -> bool:

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from mlsteps.teaching.errors import TeachingError
 from mlsteps.teaching.labs._deliveries import Student
@@ -49,6 +49,10 @@ class Record:
     remarks: list[str]
     marks: Marks
     conditions: str = ""
+
+    @classmethod
+    def added_by_hand(cls, student: Student) -> Self:
+        return cls(student, None, [], Marks("", ["Added by hand."]))
 
     @property
     def is_added_by_hand(self) -> bool:
@@ -95,8 +99,8 @@ class Gradebook:
         entry = _entry(datetime.now(UTC), marker, key, field, value)
         self._append(marker, [json.dumps(entry)])
 
-    def enter_typed(self, edits: list[Edit], version: str, saved: datetime) -> None:
-        """Edits from one ``version`` of ``marks.csv``, dated by when it was saved.
+    def enter_typed(self, edits: list[Edit], history: str, saved: datetime) -> None:
+        """Edits from ``marks.csv``, with a digest of its states so far and its date.
 
         Whatever the file's clock says, they follow all that is in this gradebook,
         because each command reads the file before it enters anything.
@@ -104,7 +108,7 @@ class Gradebook:
         times = [datetime.fromisoformat(entry["time"]) for entry in self._log()[-1:]]
         time = max([min(saved, datetime.now(UTC)), *(t + _MOMENT for t in times)])
         entries = [_entry(time, "marks.csv", *edit) for edit in edits]
-        self._append("marks.csv", [json.dumps(e | {"file": version}) for e in entries])
+        self._append("marks.csv", [json.dumps(e | {"file": history}) for e in entries])
 
     def entries(self) -> Entries:
         return {(e["student"], e["field"]): e["value"] for e in self._log()}

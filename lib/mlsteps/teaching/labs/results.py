@@ -6,7 +6,14 @@ from typing import Any
 
 from mlsteps.teaching.errors import TeachingError
 from mlsteps.teaching.labs._feedback import feedback_page
-from mlsteps.teaching.labs._rows import WRITTEN, Row, as_row, checksum, last_written
+from mlsteps.teaching.labs._rows import (
+    WRITTEN,
+    Row,
+    as_row,
+    checksum,
+    last_written,
+    revise,
+)
 from mlsteps.teaching.labs._spreadsheet import (
     as_csv,
 )
@@ -36,10 +43,8 @@ def write_results(
         while f"feedback/{label}.html".casefold() in map(str.casefold, pages):
             label += "_"
         pages[f"feedback/{label}.html"] = feedback_page(result).encode(errors="replace")
-    revisions = written["revisions"]
-    if rows not in revisions[-1:]:
-        revisions.append(rows)
-    table: list[Row] = [row | {"revision": len(revisions)} for row in rows.values()]
+    revision = revise(written["revisions"], rows)
+    table: list[Row] = [row | {"revision": revision} for row in rows.values()]
     table.sort(key=lambda row: (row["student"].casefold(), row["id"]))
     header = list(dict.fromkeys(name for row in table for name in row))
     lines: list[list[Any]] = [
@@ -50,7 +55,7 @@ def write_results(
     try:
         files = pages | (extra or {}) | {"marks.csv": as_csv(lines)}
         _replace(book, written, files, report)
-        written["taken"] = written["files"]["marks.csv"]
+        written["last seen"] = written["files"]["marks.csv"]
     except PermissionError as error:
         raise TeachingError(
             f"{error.filename} cannot be replaced, probably because it is open in "

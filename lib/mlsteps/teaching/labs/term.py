@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from mlsteps.teaching.errors import TeachingError
+from mlsteps.teaching.labs._old_marks import with_totals
 from mlsteps.teaching.labs._spreadsheet import as_csv, as_text, number_in, read_rows
 
 Row = dict[str, str]
@@ -17,9 +18,9 @@ def term_marks(sheets: Sequence[Path], best: int, weight: float) -> bytes:
         if not lines or not {"student", "mark", "out_of", "lab"} <= set(header):
             raise TeachingError(f"{path} is not a table that `mlsteps grade` wrote.")
         rows = [dict(zip(header, line, strict=True)) for line in lines]
-        if rows[0]["lab"] in labs:
-            raise TeachingError(f"Lab {rows[0]['lab']} is given twice, last by {path}.")
-        labs[rows[0]["lab"]] = rows
+        if (lab := max(row["lab"] for row in rows)) in labs:
+            raise TeachingError(f"Lab {lab} is given twice, last by {path}.")
+        labs[lab] = rows if "total_out_of" in header else with_totals(rows)
 
     every = [row for rows in labs.values() for row in rows]
     students: dict[str, dict[str, Row]] = defaultdict(dict)
@@ -54,9 +55,8 @@ def term_marks(sheets: Sequence[Path], best: int, weight: float) -> bytes:
 
 
 def _share(row: Row) -> float | None:
-    total, most = ("total", "total_out_of") if "total" in row else ("mark", "out_of")
-    points = number_in(row[total])
-    return None if points is None else points / (number_in(row[most]) or 1)
+    points = number_in(row["total"])
+    return None if points is None else points / (number_in(row["total_out_of"]) or 1)
 
 
 def _identity(row: Row, every: list[Row]) -> str:

@@ -126,12 +126,12 @@
     lastSave.set(context, Promise.resolve());
     const save = context.save.bind(context);
     let shared;
-    context.ready.then(() => (shared = textIn(context)));
+    context.ready.then(() => (shared = sourcesIn(context)));
     async function saveBesideOtherTabs() {
-      const isReloaded = await meetOtherTabs(context, shared);
-      const text = textIn(context);
-      if (!isReloaded) await save();
-      shared = text;
+      if (await storedSince(context)) await meetOtherTab(context, shared);
+      const sources = sourcesIn(context);
+      await save();
+      shared = sources;
     }
     context.save = () => {
       const saved = lastSave.get(context).then(saveBesideOtherTabs);
@@ -140,28 +140,37 @@
     };
   }
 
-  const textIn = ({ model }) => textOf(model.sharedModel.cells.map((cell) => ({ source: cell.getSource() })));
+  const sourcesIn = ({ model }) => new Map(model.sharedModel.cells.map((cell) => [cell.getId(), cell.getSource()]));
   const storedSince = async ({ path, contentsModel }) =>
     (await contents().get(path, { content: false }).catch(() => contentsModel)).last_modified !== contentsModel.last_modified;
 
   // If another tab has saved the notebook, JupyterLab asks whether to overwrite it, and a
-  // typist's next Enter says yes. `shared` is the text that this tab last read or wrote.
-  async function meetOtherTabs(context, shared) {
-    if (!(await storedSince(context))) return false;
+  // typist's next Enter says yes. So its changes are taken in first, a cell at a time, which
+  // disturbs neither the caret nor a run. `shared` is what this tab last read or wrote.
+  async function meetOtherTab(context, shared) {
     const stored = await contents().get(context.path, { content: true, hash: true });
-    const [theirs, mine] = [textOf(stored.content.cells), textIn(context)];
-    if (theirs !== shared && theirs !== mine) {
-      if (mine === shared) {
-        await context.revert();
-        notice("You changed this notebook in another tab, and this one now shows that version.");
-        return true;
+    const [theirs, here] = [stored.content.cells, context.model.sharedModel];
+    const placeOf = (id) => here.cells.findIndex((cell) => cell.getId() === id);
+    const isUnchanged = (id) => here.cells[placeOf(id)]?.getSource() === shared.get(id);
+    let clashes = theirs.some((cell) => !cell.id); // An old notebook's cells cannot be paired.
+    if (!clashes) {
+      theirs.forEach((cell, i) => {
+        const [text, own] = [textOf([cell]), here.cells[placeOf(cell.id)]];
+        if (text === shared.get(cell.id) || text === own?.getSource()) return;
+        if (!own && !shared.has(cell.id)) here.insertCell(placeOf(theirs[i - 1]?.id) + 1, cell);
+        else if (isUnchanged(cell.id) && own.cell_type === cell.cell_type) own.setSource(text);
+        else clashes = true;
+      });
+      for (const id of shared.keys()) {
+        if (isUnchanged(id) && !theirs.some((cell) => cell.id === id)) here.deleteCell(placeOf(id));
       }
+    }
+    if (clashes) {
       const kept = await freeName(context.path.replace(/\.ipynb$/, "-other-tab.ipynb"));
       await contents().save(kept, asFile(stored.content));
-      notice(`You also changed this notebook in another tab. That version is kept as ${kept}, in the file list.`);
+      notice(`You changed the same cell in another tab. That version is kept as ${kept}, in the file list.`);
     }
     context._updateContentsModel(stored);
-    return false;
   }
 
   async function close(panel) {

@@ -343,7 +343,7 @@ def _four_moves(rng: StableRandom) -> NumericPart:
         sum(skipped),
         places=0,
         steps=[],
-        finish=working,
+        finish=f"{working} Their sum is {sum(skipped)}.",
         slips=[
             0,
             max(worth),
