@@ -288,24 +288,24 @@ def test_two_tabs_lose_none_of_each_others_work(visit, own_site):
     wait_for_autosave(two)
     two.page.evaluate(
         "jupyterapp.shell.currentWidget.model.sharedModel"
-        ".insertCell(4, {cell_type: 'markdown', source: 'A note.'})"
+        ".insertCell(5, {cell_type: 'markdown', source: 'A note.'})"
     )
     wait_for_autosave(two)
-    one.type_into("setup", "# Typed")
+    one.type_into("surrogates", "# Typed")
     one.page.evaluate("dispatchEvent(new Event('focus'))")
     expect(one.page.locator("p", has_text="A note.")).to_be_attached()
     one.page.keyboard.type(" on.")
     wait_for_autosave(one)
     two.page.evaluate("jupyterapp.shell.currentWidget.context.save()")
     for tab in one, two:
-        assert source_of(tab, "setup") == "# Typed on."
-        assert [cell["source"] for cell in tab.cells()[3:5]] == ["first = 1", "A note."]
+        assert source_of(tab, "surrogates") == "# Typed on."
+        assert [cell["source"] for cell in tab.cells()[4:6]] == ["first = 1", "A note."]
 
     # Side by side, neither has caught up before it is typed into.
     two.type_into("column-gains", "second = 2")
     wait_for_autosave(two)
     one.page.evaluate(
-        "jupyterapp.shell.currentWidget.model.cells.get(3).sharedModel"
+        "jupyterapp.shell.currentWidget.model.cells.get(4).sharedModel"
         ".setSource('third = 3')"
     )
     expect(one.page.get_by_role("alert").first).to_contain_text("is kept as")

@@ -11,7 +11,9 @@ from mlsteps.teaching.labs.gradebook import Entry, Gradebook
 def merge(book: Gradebook, copy: Gradebook, report: Callable[[str], None]) -> None:
     take_in_edits(copy, report)
     n_new, disputes = book.merge(copy)
-    report(f"Took in {n_new} entries from {copy.results}.")
+    report(
+        f"Took in {n_new} {'entry' if n_new == 1 else 'entries'} from {copy.results}."
+    )
     names = {result.record.student.key: result.name for result in results_in(book)}
     for earlier, later in disputes:
         old, new, field = _shown(earlier), _shown(later), later["field"]
