@@ -301,6 +301,22 @@ def test_two_tabs_lose_none_of_each_others_work(visit, own_site):
         assert source_of(tab, "surrogates") == "# Typed on."
         assert [cell["source"] for cell in tab.cells()[4:6]] == ["first = 1", "A note."]
 
+    # A cell is moved, and another becomes code.
+    two.page.evaluate("""async () => {
+      const { model, context } = jupyterapp.shell.currentWidget;
+      const cells = model.sharedModel, id = cells.cells[5].getId();
+      cells.deleteCell(5);
+      cells.insertCell(5, { id, cell_type: "code", source: "note = 1" });
+      cells.moveCell(9, 5);
+      await context.save();
+    }""")
+    one.page.evaluate("jupyterapp.shell.currentWidget.context.save()")
+    seen = [
+        [(c["id"], c["cell_type"], c["source"]) for c in t.cells()] for t in (one, two)
+    ]
+    assert seen[0] == seen[1]
+    assert [seen[0][5][0], seen[0][6][1:]] == ["surrogates", ("code", "note = 1")]
+
     # Side by side, neither has caught up before it is typed into.
     two.type_into("column-gains", "second = 2")
     wait_for_autosave(two)

@@ -763,7 +763,7 @@ def test_an_added_row_in_a_sheet_that_stays_open_is_taken_in_once(week):
 
     rows = rows_of(week.out / "marks.csv")
     save(week.out / "marks.csv", [r for r in rows if r["student"] != "Student 30"])
-    after_a_command(week)
+    assert "Took out Student 30, who had a total of 4" in after_a_command(week)
     save(week.out / "marks.csv", sheet)
     assert "has Student 30. The deletion of that row" in after_a_command(week)
     assert "Student 30" not in week.rows()
@@ -785,7 +785,9 @@ student,mark,out_of,status,notes,file,lab,format,check:double-check,check:square
 学生 02_102_assignsubmission_file,1,3,graded,Extension agreed,b.ipynb,01-sums,1,1,0,9
 Student 17_117_assignsubmission_file,2.5,3,graded,Wrong result: double-check.,c,01-sums,1,0.5,2,9
 Student 30,1.5,,,,,,,,,9
-Average,1.75,,,,,,,,,
+Student 17_117_assignsubmission_onlinetext,,3,not graded,No notebook.,d,01-sums,1,,,
+Max,3,3,graded,,max.ipynb,01-sums,1,1,2,9
+Average mark,1.75,,,,,,,,,
 """  # noqa: E501
 
 
@@ -795,7 +797,9 @@ def test_all_that_an_old_sheet_says_is_carried_over(week):
     (week.out / "marks.csv").write_text(OLD_SHEET.replace("01_7", "01_101"), "utf-8")
     assert "学生 02 had 1, and now gets 3." in week.regrade("--checks-only")
     rows = week.rows()
-    assert len(rows) == SIZE + 1
+    assert len(rows) == SIZE + 2
+    # Nobody typed this mark, so it will give way to the checks.
+    assert (rows["Max"]["total"], rows["Max"]["notes"]) == ("3", "Added by hand.")
     assert [rows[name]["total"] for name in ("Student 17", "Student 30")] == [
         "2.5",
         "1.5",
@@ -816,8 +820,41 @@ def test_a_term_joins_an_old_week_to_a_new_one(week, tmp_path):
     sheets = [week.out / "marks.csv", tmp_path / "old.csv"]
     (tmp_path / "term.csv").write_bytes(term_marks(sheets, best=2, weight=30))
     term = {row["student"]: row["percent"] for row in rows_of(tmp_path / "term.csv")}
-    assert len(term) == SIZE + 1
-    assert (term[FIRST], term["Student 30"]) == ("83.33", "25.0")
+    assert len(term) == SIZE + 2
+    assert [term[name] for name in (FIRST, "Student 30", "Max")] == [
+        "83.33",
+        "25.0",
+        "50.0",
+    ]
+    with (tmp_path / "old.csv").open("a", encoding="utf-8") as file:
+        file.write("Max,1,3,graded,,max-2.ipynb,02-old,1,1,0,9")
+    with pytest.raises(TeachingError, match="Max has two rows with different marks"):
+        term_marks(sheets, best=2, weight=30)
+
+
+def test_a_row_copied_down_in_an_old_sheet_is_another_student(week):
+    row = week.rows()["Student 17"]
+    shutil.rmtree(week.out)
+    week.out.mkdir()
+    old = {name: row[name] for name in ("student", "mark", "out_of", "file", "lab")}
+    copied = old | {"student": "Student 30", "mark": "1"}
+    save(week.out / "marks.csv", [old, copied])
+    week.regrade()
+    assert [week.rows()[name]["mark"] for name in ("Student 17", "Student 30")] == [
+        "3",
+        "1",
+    ]
+
+
+def test_rows_that_were_filled_across_or_copied_down(week):
+    rows = rows_of(week.out / "marks.csv")
+    average = dict.fromkeys(rows[0], "#DIV/0!") | {"student": "Average", "mark": "2.1"}
+    save(week.out / "marks.csv", [*rows, average])
+    after_a_command(week)
+    assert len(week.rows()) == SIZE
+    copied = week.rows()[FIRST] | {"student": "Student 30", "id": "130"}
+    save(week.out / "marks.csv", [*rows, copied])
+    assert "type into an empty row" in week.regrade(status=1)
 
 
 def test_a_sheet_restores_its_marks_to_a_gradebook_that_is_made_anew(week):

@@ -1,6 +1,10 @@
 """Read the ``marks.csv`` of release 0.1, which had no gradebook behind it."""
 
-from mlsteps.teaching.labs._deliveries import students_called
+from collections import defaultdict
+from pathlib import Path
+
+from mlsteps.teaching.errors import TeachingError
+from mlsteps.teaching.labs._deliveries import Student, students_called
 from mlsteps.teaching.labs._rows import OWN, Row, as_row
 from mlsteps.teaching.labs._spreadsheet import is_statistic, number_in
 from mlsteps.teaching.labs._totals import Result, results_in
@@ -14,15 +18,17 @@ _COLUMNS = (
 
 def carry_over(rows: list[Row], book: Gradebook) -> tuple[list[Edit], list[str]]:
     """The entries that keep what the rows say, and what to tell the teacher."""
-    rows = [row for row in rows if not is_statistic(row.get("student", ""))]
+    old = _by_student(rows, book.results / "marks.csv")
     results = {result.record.student.key: result for result in results_in(book)}
-    by_file = {result.record.marks.file: result for result in results.values()}
-    names = [row["student"].strip().removeprefix("'") for row in rows]
+    # A row that the teacher renamed is known by its file.
+    keys = {student.key for student in old}
+    by_file = {r.record.marks.file: r for key, r in results.items() if key not in keys}
+    by_file.pop("", None)
     edits: list[Edit] = []
     changes = []
-    for row, student in zip(rows, students_called(names), strict=True):
+    for student, row in old.items():
         file = row.get("file", "").removeprefix("'")
-        if not (result := (file and by_file.get(file)) or results.get(student.key)):
+        if not (result := results.get(student.key) or by_file.pop(file, None)):
             book.set_record(record := Record.added_by_hand(student))
             result = Result(book.scheme(), record, {})
         key, new = result.record.student.key, as_row(result)
@@ -34,8 +40,10 @@ def carry_over(rows: list[Row], book: Gradebook) -> tuple[list[Edit], list[str]]
         if row.get("notes", "") != new["notes"]:
             own["earlier notes"] = row.get("notes", "")
         if (mark := number_in(row.get("mark", ""))) not in (None, result.mark):
-            if result.mark is None or _was_typed(row):
+            if _was_typed(row):
                 edits += [(key, "mark", mark), (key, "seen:mark", result.handed_in)]
+            elif result.mark is None:
+                edits.append((key, "old mark", mark))
             else:
                 own["earlier mark"] = row["mark"]
                 changes.append(
@@ -46,17 +54,38 @@ def carry_over(rows: list[Row], book: Gradebook) -> tuple[list[Edit], list[str]]
     return edits, changes
 
 
-def with_totals(rows: list[Row]) -> list[Row]:
+def with_totals(rows: list[Row], path: Path) -> list[Row]:
     """As the term's sum needs them. A row that the teacher added has only a mark."""
-    rows = [row for row in rows if not is_statistic(row["student"])]
-    most = max(number_in(row["out_of"]) or 0 for row in rows)
-    students = students_called([r["student"].strip().removeprefix("'") for r in rows])
+    old = _by_student(rows, path)
+    most = max((number_in(row["out_of"]) or 0 for row in old.values()), default=0)
     return [
         row
         | {"student": student.name, "total": row["mark"], "total_out_of": str(most)}
         | ({"id": student.id, "system": student.system} if student.id else {})
-        for row, student in zip(rows, students, strict=True)
+        for student, row in old.items()
     ]
+
+
+def _by_student(rows: list[Row], path: Path) -> dict[Student, Row]:
+    """There was a row for each file or folder of a download, and so some have two."""
+    rows = [r for r in rows if r.get("file") or not is_statistic(r.get("student", ""))]
+    names = [row.get("student", "").strip().removeprefix("'") for row in rows]
+    found: dict[str, list[tuple[Student, Row]]] = defaultdict(list)
+    for student, row in zip(students_called(names), rows, strict=True):
+        found[student.key].append((student, row))
+    joined = {}
+    for own in found.values():
+        # The row with a mark goes last, so that its cells count.
+        own.sort(key=lambda pair: bool(pair[1].get("mark", "").strip()))
+        student, last = own[-1]
+        if len({number_in(row.get("mark", "")) for _, row in own} - {None}) > 1:
+            raise TeachingError(
+                f"In {path}, {student.name} has two rows with different marks. Delete "
+                "the one that should not count, and repeat the command."
+            )
+        cells = {name: cell for _, row in own for name, cell in row.items() if cell}
+        joined[student] = last | cells | {"notes": last.get("notes", "")}
+    return joined
 
 
 def _was_typed(row: Row) -> bool:

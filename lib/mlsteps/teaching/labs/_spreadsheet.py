@@ -12,7 +12,8 @@ from mlsteps.teaching.errors import TeachingError
 _MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 _TRUTH_OR_DATE = re.compile(rf"true|false|({_MONTH})[a-z]*[\W_]*\d[\d\W]*", re.I)
 _STATISTIC = re.compile(
-    r"(?i)(class )?(average|avg|mean|median|total|sum|minimum|min|max|maximum|sd)?:?"
+    r"(?i)(class )?(average|avg|mean|median|total|sum|minimum|min|max|maximum|sd)?"
+    r"( (mark|score|grade|total)s?)?:?"
 )
 
 

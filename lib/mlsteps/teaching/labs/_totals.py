@@ -102,7 +102,8 @@ class Result:
     def mark(self) -> float | None:
         """From the checks, unless the teacher has typed over it."""
         marks = self.record.marks
-        found = None if marks.scores is None else marks.total
+        # One from an old marks.csv stands until there is work to grade.
+        found = self.entered("old mark") if marks.scores is None else marks.total
         mark: float | None = self.entered("mark", found)
         return mark
 

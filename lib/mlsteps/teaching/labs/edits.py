@@ -60,6 +60,9 @@ def take_in_edits(book: Gradebook, report: Callable[[str], None]) -> None:
             book.set_record(record)
         for key in sheet.taken_back():
             book.remove_record(key)
+            result = sheet.results[key]
+            had = "no total" if result.total is None else f"a total of {result.total:g}"
+            report(f"Took out {result.name}, who had {had}, since their row is gone.")
             # What was returned stays on record, so that it can still be corrected.
             fields = {f for k, f in book.entries() if k == key}
             sheet.edits += [(key, f, None) for f in fields - {"returned", "commented"}]
@@ -92,6 +95,13 @@ class _Sheet:
         self.doubts: list[str] = []
         self.present = set[str]()
 
+        # A formula that was filled across the sheet stands under `lab` too.
+        labs = "", self.scheme.lab
+        rows = [
+            row
+            for row in rows
+            if row.get("lab", "") in labs or not is_statistic(row.get("student", ""))
+        ]
         names = [row.pop("revision", "").strip() for row in rows]
         commonest = [name for name, _ in Counter(filter(None, names)).most_common(1)]
         self.revision = self._revision(*commonest) if rows else self.latest
@@ -143,6 +153,11 @@ class _Sheet:
         if revision is not self.latest and key in revision["rows"] | revision["typed"]:
             self._doubt(f"has {record.student.name}", "The deletion of that row")
             return ""
+        if any(cell.strip() for name, cell in row.items() if name.startswith("check:")):
+            raise TeachingError(
+                f"In {self.path}, {record.student.name} is not in this class, but has "
+                "points from checks. To add a student, type into an empty row."
+            )
         self.newcomers.append(record)
         self.results[key] = Result(self.scheme, record, {})
         self.current[key] = as_row(self.results[key])

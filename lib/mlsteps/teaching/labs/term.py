@@ -20,7 +20,7 @@ def term_marks(sheets: Sequence[Path], best: int, weight: float) -> bytes:
         rows = [dict(zip(header, line, strict=True)) for line in lines]
         if (lab := max(row["lab"] for row in rows)) in labs:
             raise TeachingError(f"Lab {lab} is given twice, last by {path}.")
-        labs[lab] = rows if "total_out_of" in header else with_totals(rows)
+        labs[lab] = rows if "total_out_of" in header else with_totals(rows, path)
 
     every = [row for rows in labs.values() for row in rows]
     students: dict[str, dict[str, Row]] = defaultdict(dict)

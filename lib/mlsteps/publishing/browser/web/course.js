@@ -140,7 +140,8 @@
     };
   }
 
-  const sourcesIn = ({ model }) => new Map(model.sharedModel.cells.map((cell) => [cell.getId(), cell.getSource()]));
+  const contentOf = (cell) => `${cell.cell_type} ${cell.getSource?.() ?? textOf([cell])}`;
+  const sourcesIn = ({ model }) => new Map(model.sharedModel.cells.map((cell) => [cell.getId(), contentOf(cell)]));
   const storedSince = async ({ path, contentsModel }) =>
     (await contents().get(path, { content: false }).catch(() => contentsModel)).last_modified !== contentsModel.last_modified;
 
@@ -149,28 +150,45 @@
   // disturbs neither the caret nor a run. `shared` is what this tab last read or wrote.
   async function meetOtherTab(context, shared) {
     const stored = await contents().get(context.path, { content: true, hash: true });
-    const [theirs, here] = [stored.content.cells, context.model.sharedModel];
-    const placeOf = (id) => here.cells.findIndex((cell) => cell.getId() === id);
-    const isUnchanged = (id) => here.cells[placeOf(id)]?.getSource() === shared.get(id);
-    let clashes = theirs.some((cell) => !cell.id); // An old notebook's cells cannot be paired.
-    if (!clashes) {
-      theirs.forEach((cell, i) => {
-        const [text, own] = [textOf([cell]), here.cells[placeOf(cell.id)]];
-        if (text === shared.get(cell.id) || text === own?.getSource()) return;
-        if (!own && !shared.has(cell.id)) here.insertCell(placeOf(theirs[i - 1]?.id) + 1, cell);
-        else if (isUnchanged(cell.id) && own.cell_type === cell.cell_type) own.setSource(text);
-        else clashes = true;
-      });
-      for (const id of shared.keys()) {
-        if (isUnchanged(id) && !theirs.some((cell) => cell.id === id)) here.deleteCell(placeOf(id));
-      }
-    }
+    const clashes = mergeCells(context.model.sharedModel, stored.content.cells, shared);
     if (clashes) {
       const kept = await freeName(context.path.replace(/\.ipynb$/, "-other-tab.ipynb"));
       await contents().save(kept, asFile(stored.content));
       notice(`You changed the same cell in another tab. That version is kept as ${kept}, in the file list.`);
     }
     context._updateContentsModel(stored);
+  }
+
+  // A three-way merge into `here`. It says whether both sides changed the same thing.
+  function mergeCells(here, theirs, shared) {
+    if (theirs.some((cell) => !cell.id)) return true; // An old notebook's cells cannot be paired.
+    const placeOf = (id) => here.cells.findIndex((cell) => cell.getId() === id);
+    const ownContent = (id) => (placeOf(id) < 0 ? undefined : contentOf(here.cells[placeOf(id)]));
+    const theirIds = theirs.map((cell) => cell.id);
+    const inCommon = (ids) => ids.filter((id) => shared.has(id) && theirIds.includes(id) && placeOf(id) >= 0);
+    const orders = [[...shared.keys()], here.cells.map((cell) => cell.getId()), theirIds].map(inCommon);
+    const [before, mine, others] = orders.map(String);
+    let clashes = others !== before && mine !== before && mine !== others;
+    if (mine === before) {
+      orders[2].forEach((id, i, order) => {
+        if (placeOf(id) < placeOf(order[i - 1])) here.moveCell(placeOf(id), placeOf(order[i - 1]));
+      });
+    }
+    theirs.forEach((cell, i) => {
+      const [place, own] = [placeOf(cell.id), ownContent(cell.id)];
+      if ([shared.get(cell.id), own].includes(contentOf(cell))) return;
+      if (own !== shared.get(cell.id)) return void (clashes = true);
+      if (here.cells[place]?.cell_type === cell.cell_type) {
+        here.cells[place].setSource(textOf([cell]));
+        return here.cells[place].setOutputs?.(cell.outputs);
+      }
+      if (place >= 0) here.deleteCell(place);
+      here.insertCell(place >= 0 ? place : placeOf(theirIds[i - 1]) + 1, cell);
+    });
+    for (const [id, content] of shared) {
+      if (!theirIds.includes(id) && ownContent(id) === content) here.deleteCell(placeOf(id));
+    }
+    return clashes;
   }
 
   async function close(panel) {
