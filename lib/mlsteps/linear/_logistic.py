@@ -44,7 +44,8 @@ def newton(Z: Floats, Y: Floats, penalties: Floats) -> Iterator[tuple[_Point, fl
 
     def evaluate(W: Floats) -> _Point:
         scores = _for_every_class(W @ Z)
-        scores -= scores.max(axis=0)  # So that no exponential overflows.
+        if np.abs(scores).max() > 30:  # A shift changes no p, and prevents overflow.
+            scores -= scores.max(axis=0)
         of_true_classes = np.vdot(Y, scores)
         exp_scores = np.exp(scores, out=scores)
         total = exp_scores.sum(axis=0)

@@ -69,7 +69,7 @@ class Schema:
         """Read the names, kinds and levels of the columns of ``X``."""
         table = as_table(X)
         if isinstance(table, np.ndarray):
-            return cls._numbered(table.shape[1])
+            return cls(_numbered(table.shape[1]))
         return cls(
             tuple(
                 Column(str(name))
@@ -78,12 +78,6 @@ class Schema:
                 for j, (name, dtype) in enumerate(table.dtypes.items())
             )
         )
-
-    @classmethod
-    @lru_cache(maxsize=8)
-    def _numbered(cls, n_columns: int) -> Self:
-        """Remembered, because naming a wide table's columns can outlast its fit."""
-        return cls(tuple(Column(f"x{j}") for j in range(n_columns)))
 
     @cached_property
     def all_numbers(self) -> bool:
@@ -141,6 +135,12 @@ def require_encoded(matrix: object) -> None:
         raise TypeError(
             "Expected encoded rows, as a matrix of numbers. Pass model.encode(X)."
         )
+
+
+@lru_cache(maxsize=8)
+def _numbered(n_columns: int) -> tuple[Column, ...]:
+    """Remembered, because naming the columns of a wide table can outlast its fit."""
+    return tuple(Column(f"x{j}") for j in range(n_columns))
 
 
 def as_table(X: Table) -> pd.DataFrame | Floats:
