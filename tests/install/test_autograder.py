@@ -45,7 +45,10 @@ def test_the_scripts_grade_a_lab_where_no_sandbox_works(course):
         (root / "submission").mkdir()
         (root / "submission/02-trees.ipynb").write_bytes(as_file(notebook))
         subprocess.run(["bash", root / "source/run_autograder"], env=env, check=True)
-        *tests, notes = json.loads((root / "results/results.json").read_text())["tests"]
+        results = json.loads((root / "results/results.json").read_text())
+    *tests, own_errors, notes = results["tests"]
+    assert own_errors["visibility"] == "visible"
+    assert own_errors["output"].count("PermissionError") == 2
     assert [test["score"] for test in tests] == [0, 0, 2, 3, 2, 3, 0, 0]
     assert [test["visibility"] for test in tests] == ["visible", "after_published"] * 4
     assert (
