@@ -863,3 +863,10 @@ def test_a_sheet_restores_its_marks_to_a_gradebook_that_is_made_anew(week):
     shutil.rmtree(week.out / "gradebook")
     week.regrade("--late-penalty=25")
     assert [week.rows()[FIRST][name] for name in ("read:why", "total")] == ["2", "5"]
+
+
+def test_a_gradebook_of_another_format_is_refused_untouched(week):
+    path = week.out / "gradebook/written.json"
+    path.write_text(content := '{"format": 1, "revisions": [], "files": {}}')
+    assert "written by another version" in week.regrade(status=1)
+    assert path.read_text() == content

@@ -20,7 +20,7 @@ from mlsteps.teaching.labs._marking import Block, Marks
 from mlsteps.teaching.labs._submission import Submission, SubmittedCell
 from mlsteps.teaching.labs.lab import Reading
 
-FORMAT = 1
+FORMAT = 2
 #: For each student's key and field, the latest entry's value.
 Entries = dict[tuple[str, str], Any]
 #: A line of a log.
@@ -192,7 +192,10 @@ def _file_of(key: str) -> str:
 
 def _of_our_format(data: dict[str, Any], path: Path) -> dict[str, Any]:
     if data["format"] != FORMAT:
-        raise TeachingError(f"{path} was written by a newer version of mlsteps.")
+        raise TeachingError(
+            f"{path} was written by another version of mlsteps. Use that version, or "
+            "grade again with a new --out."
+        )
     return data
 
 
