@@ -4,7 +4,7 @@ import pytest
 from sklearn import compose, impute, metrics, preprocessing
 from sklearn.pipeline import make_pipeline
 
-from mlsteps import bayes, datasets, evaluation, linear, plots, trees, workflow
+from mlsteps import bayes, datasets, evaluation, linear, plots, tables, trees, workflow
 from mlsteps.workflow import Study
 
 rng = np.random.default_rng(0)
@@ -198,12 +198,31 @@ def mended(table, how):
 @pytest.mark.parametrize("target", ["late", "debt"])
 def test_rows_that_were_explored_stay_out_of_the_next_test_set(how, groups, target):
     """A fresh shuffle would fill four fifths of the new test set with them."""
-    seen = []
+    seen, table = [], LOANS.drop(columns="loan_id")
     for seed in range(5):
-        first = Study(LOANS, target, groups=groups, random_state=seed)
-        again = Study(mended(LOANS, how), target, groups=groups, random_state=seed)
+        first = Study(table, target, groups=groups, random_state=seed)
+        again = Study(mended(table, how), target, groups=groups, random_state=seed)
         seen.append(again.X_test.index.isin(first.X.index).mean())
     assert np.mean(seen) < 0.15
+
+
+@pytest.mark.parametrize("options", [{}, {"ignore": "loan_id"}, {"keep": "loan_id"}])
+@pytest.mark.parametrize("how", ["dropped", "sorted", "sampled"])
+def test_an_identifier_keeps_the_locked_rows_through_an_edit_of_the_file(
+    how, options, tmp_path
+):
+    table = LOANS.assign(loan_id=[f"L-{i}" for i in range(N)])
+    mended(table, how).to_csv(tmp_path / "loans.csv", index=False)
+    edited = tables.read_table(tmp_path / "loans.csv")
+    explored = table.loan_id[Study(table, "late").X.index]
+    locked = edited.loan_id[Study(edited, "late", **options).X_test.index]
+    assert locked.isin(explored).mean() < 0.15
+
+
+def test_an_identifier_that_rows_share_does_not_name_them():
+    table = LOANS.drop(columns="loan_id").assign(branch_id=np.arange(N) % 5)
+    first, again = Study(table, "late"), Study(mended(table, "sorted"), "late")
+    assert again.X_test.index.isin(first.X.index).mean() < 0.15
 
 
 def test_ignoring_a_column_that_told_copies_apart_keeps_the_locked_rows():

@@ -33,14 +33,14 @@ def find_leaks(
     identifiers = [
         name
         for name, cells in distinct.items()
-        if name not in keep and _is_identifier(str(name), cells)
+        if name not in keep and is_identifier(str(name), cells)
     ]
     if 0 < len(identifiers) < table.shape[1]:
         copies = join_groups(copies, find_copies(table.drop(columns=identifiers), y))
     return identifiers, copies
 
 
-def _is_identifier(name: str, cells: "pd.Series[Any]") -> bool:
+def is_identifier(name: str, cells: "pd.Series[Any]") -> bool:
     """Named so, or text that hardly repeats, or whole numbers that count rows off."""
     if _IDENTIFIER_NAME.search(name):
         return True

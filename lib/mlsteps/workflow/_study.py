@@ -9,7 +9,13 @@ import pandas as pd
 from mlsteps import evaluation
 from mlsteps.arrays import Integers, Seed
 from mlsteps.constraints import Choice, Integer, Number, constrained
-from mlsteps.evaluation import Problem, Sentence, column_of, require_columns
+from mlsteps.evaluation import (
+    Problem,
+    Sentence,
+    column_of,
+    is_identifier,
+    require_columns,
+)
 
 #: A numeric target with more values than this is a quantity.
 _MOST_NUMBERED_CLASSES = 10
@@ -23,10 +29,10 @@ class Study(Sentence):
     Rows with no target are dropped. Identifiers are left out, except those in ``keep``,
     as are the columns in ``ignore``. A share ``test_size`` of the rows is locked away
     as ``X_test`` and ``y_test``, and every method but ``test`` works on the rest, ``X``
-    and ``y``, in the same ``n_folds`` folds. Which rows are locked depends on their
-    labels in the index and on ``random_state``, which is fixed by default. So you can
-    drop or sort rows, mend cells and start again: if each row keeps a label of its own,
-    nearly the same ones are locked.
+    and ``y``, in the same ``n_folds`` folds. Which rows are locked depends on
+    ``random_state``, which is fixed by default, and on their identifiers or, without
+    any, their labels in the index. So you can drop or sort rows, mend cells and start
+    again: if each row keeps a name of its own, nearly the same ones are locked.
 
     ``groups`` names a column, such as a patient's number, whose rows stay together, as
     copies of a row always do. ``time`` names a column of dates or numbers: the latest
@@ -83,6 +89,7 @@ class Study(Sentence):
         group_of = None if groups is None else column_of("groups", groups, table)
         times = None if time is None else column_of("time", time, table)
 
+        attributes = table.drop(columns=target)
         X = table.drop(columns=[target, *unwanted, *([groups] if groups else [])])
         if X.columns.empty:
             raise ValueError(f"No column is left to predict {target!r} from.")
@@ -99,7 +106,7 @@ class Study(Sentence):
 
         if times is None:
             classes = pd.factorize(y)[0] if classify else np.zeros(len(y), np.intp)
-            names = _row_names(table.index) if group_of is None else _spelled(group_of)
+            names = _row_names(attributes) if group_of is None else _spelled(group_of)
             train, test = _lock_by_lot(names, units, classes, test_size, self._seed)
         else:
             last = evaluation.TimeSeriesSplit(
@@ -109,7 +116,7 @@ class Study(Sentence):
         self._n_set_aside = len(y) - len(train) - len(test)
         self.X, self.y = X.iloc[train], y.iloc[train]
         self.X_test, self.y_test = X.iloc[test], y.iloc[test]
-        self._labeled = table.drop(columns=target).iloc[train]
+        self._labeled = attributes.iloc[train]
         self._groups = None if units is None else units[train]
         self._test_groups = None if units is None else units[test]
         self._times = None if times is None else times.iloc[train]
@@ -255,9 +262,17 @@ def _lock_by_lot(
     return np.flatnonzero(~locked), np.flatnonzero(locked)
 
 
-def _row_names(index: "pd.Index[Any]") -> list[str]:
-    """Each row's label, and how many rows before it have the same one."""
-    labels = pd.Series(_spelled(index))
+def _row_names(table: pd.DataFrame) -> list[str]:
+    """Each row's label, and how many rows before it have the same one.
+
+    An identifier is preferred to the index, since it outlasts an edit of the file.
+    """
+    identifiers = (
+        cells
+        for name, cells in table.items()
+        if cells.nunique() > 0.9 * len(cells) and is_identifier(str(name), cells)
+    )
+    labels = pd.Series(_spelled(next(identifiers, table.index)))
     counts = labels.groupby(labels).cumcount()
     return [f"({label}, {n})" for label, n in zip(labels, counts, strict=True)]
 
