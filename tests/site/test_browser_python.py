@@ -2,6 +2,7 @@
 
 import io
 import json
+import random
 import shutil
 import time
 
@@ -329,6 +330,47 @@ def test_two_tabs_lose_none_of_each_others_work(visit, own_site):
     expect(one.page.locator(".jp-Dialog")).to_have_count(0)
     assert "third = 3" in stored(one, "labs/02-trees.ipynb")
     assert "second = 2" in stored(one, "labs/02-trees-other-tab.ipynb")
+
+
+MERGE = """(sides) => {
+  const [base, ours, theirs] = sides.map((cells) =>
+    cells.map(([id, source]) => ({ id, source, cell_type: "raw", metadata: {} })));
+  const model = jupyterapp.shell.currentWidget.model.sharedModel.constructor.create();
+  model.insertCells(0, base);
+  const snapshot = threeWayMerge.snapshot(model);
+  model.deleteCellRange(0, base.length);
+  model.insertCells(0, ours);
+  const conflict = threeWayMerge.mergeCells(model, theirs, snapshot);
+  return [conflict, model.cells.map((cell) => [cell.getId(), cell.getSource()])];
+}"""
+
+
+def test_changes_to_different_cells_merge_as_if_one_tab_had_made_them(visit, own_site):
+    page = open_without_python(visit("about:blank", **WINDOW), own_site[0]).page
+    rng = random.Random(0)
+
+    def changed(changes):
+        for id_ in "abcdefgh":
+            if changes.get(id_) != "delete":
+                yield [id_, "edited" if changes.get(id_) == "edit" else id_]
+            if changes.get(id_) == "add below":
+                yield [f"{id_}2", "new"]
+
+    for _ in range(100):
+        kinds = rng.choices(["edit", "delete", "add below"], k=6)
+        changes = list(zip(rng.sample("abcdefgh", 6), kinds, strict=True))
+        sides = [[*changed(dict(c))] for c in ([], changes[:3], changes[3:], changes)]
+        assert page.evaluate(MERGE, sides[:3]) == [False, sides[3]]
+
+    a, b, c, d = ([id_, id_] for id_ in "abcd")
+    for ours, theirs, expected in [
+        ([a, c], [a, b, d, c], [False, [a, d, c]]),  # added below a deleted cell
+        ([d, a, b, c], [c, b, a], [False, [d, c, b, a]]),
+        ([b, a, c], [a, c, b], [True, [b, a, c]]),
+        ([a, c], [a, ["b", "edited"], c], [True, [a, c]]),
+        ([a, ["b", "edited"], c], [a, c], [False, [a, ["b", "edited"], c]]),
+    ]:
+        assert page.evaluate(MERGE, [[a, b, c], ours, theirs]) == expected
 
 
 def test_a_download_is_taken_up_on_another_computer(visit, own_site):

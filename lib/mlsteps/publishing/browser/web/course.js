@@ -5,6 +5,7 @@
 "use strict";
 
 (() => {
+  const { snapshot, mergeCells } = threeWayMerge;
   const SETUP = '<a href="../../book/setup.html">run the notebooks on your own computer</a>';
   // How long the page may hear nothing before it explains, in milliseconds.
   const PATIENCE = 45_000;
@@ -125,13 +126,13 @@
     if (lastSave.has(context)) return;
     lastSave.set(context, Promise.resolve());
     const save = context.save.bind(context);
-    let shared;
-    context.ready.then(() => (shared = sourcesIn(context)));
+    let base;
+    context.ready.then(() => (base = snapshot(context.model.sharedModel)));
     async function saveBesideOtherTabs() {
-      if (await storedSince(context)) await meetOtherTab(context, shared);
-      const sources = sourcesIn(context);
+      if (await storedSince(context)) await meetOtherTab(context, base);
+      const saving = snapshot(context.model.sharedModel);
       await save();
-      shared = sources;
+      base = saving;
     }
     context.save = () => {
       const saved = lastSave.get(context).then(saveBesideOtherTabs);
@@ -140,55 +141,21 @@
     };
   }
 
-  const contentOf = (cell) => `${cell.cell_type} ${cell.getSource?.() ?? textOf([cell])}`;
-  const sourcesIn = ({ model }) => new Map(model.sharedModel.cells.map((cell) => [cell.getId(), contentOf(cell)]));
   const storedSince = async ({ path, contentsModel }) =>
     (await contents().get(path, { content: false }).catch(() => contentsModel)).last_modified !== contentsModel.last_modified;
 
   // If another tab has saved the notebook, JupyterLab asks whether to overwrite it, and a
   // typist's next Enter says yes. So its changes are taken in first, a cell at a time, which
-  // disturbs neither the caret nor a run. `shared` is what this tab last read or wrote.
-  async function meetOtherTab(context, shared) {
+  // disturbs neither the caret nor a run. `base` is what this tab last read or wrote.
+  async function meetOtherTab(context, base) {
     const stored = await contents().get(context.path, { content: true, hash: true });
-    const clashes = mergeCells(context.model.sharedModel, stored.content.cells, shared);
+    const clashes = mergeCells(context.model.sharedModel, stored.content.cells, base);
     if (clashes) {
       const kept = await freeName(context.path.replace(/\.ipynb$/, "-other-tab.ipynb"));
       await contents().save(kept, asFile(stored.content));
       notice(`You changed the same cell in another tab. That version is kept as ${kept}, in the file list.`);
     }
     context._updateContentsModel(stored);
-  }
-
-  // A three-way merge into `here`. It says whether both sides changed the same thing.
-  function mergeCells(here, theirs, shared) {
-    if (theirs.some((cell) => !cell.id)) return true; // An old notebook's cells cannot be paired.
-    const placeOf = (id) => here.cells.findIndex((cell) => cell.getId() === id);
-    const ownContent = (id) => (placeOf(id) < 0 ? undefined : contentOf(here.cells[placeOf(id)]));
-    const theirIds = theirs.map((cell) => cell.id);
-    const inCommon = (ids) => ids.filter((id) => shared.has(id) && theirIds.includes(id) && placeOf(id) >= 0);
-    const orders = [[...shared.keys()], here.cells.map((cell) => cell.getId()), theirIds].map(inCommon);
-    const [before, mine, others] = orders.map(String);
-    let clashes = others !== before && mine !== before && mine !== others;
-    if (mine === before) {
-      orders[2].forEach((id, i, order) => {
-        if (placeOf(id) < placeOf(order[i - 1])) here.moveCell(placeOf(id), placeOf(order[i - 1]));
-      });
-    }
-    theirs.forEach((cell, i) => {
-      const [place, own] = [placeOf(cell.id), ownContent(cell.id)];
-      if ([shared.get(cell.id), own].includes(contentOf(cell))) return;
-      if (own !== shared.get(cell.id)) return void (clashes = true);
-      if (here.cells[place]?.cell_type === cell.cell_type) {
-        here.cells[place].setSource(textOf([cell]));
-        return here.cells[place].setOutputs?.(cell.outputs);
-      }
-      if (place >= 0) here.deleteCell(place);
-      here.insertCell(place >= 0 ? place : placeOf(theirIds[i - 1]) + 1, cell);
-    });
-    for (const [id, content] of shared) {
-      if (!theirIds.includes(id) && ownContent(id) === content) here.deleteCell(placeOf(id));
-    }
-    return clashes;
   }
 
   async function close(panel) {
