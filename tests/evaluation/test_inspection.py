@@ -72,6 +72,19 @@ def test_the_final_area_is_scikit_learns(metric):
     assert found.low < found.score == pytest.approx(area)
 
 
+def test_a_scorer_of_your_own_is_given_the_test_table():
+    table = pd.DataFrame({"amount": [10.0, 20.0, 30.0, 40.0]})
+    always_no = evaluation.DummyClassifier().fit(table[:1], ["no"])
+
+    def money_lost(model, X, y):
+        return np.mean(X.amount * (model.predict(X) != y))
+
+    y = ["no", "yes", "no", "yes"]
+    result = evaluation.final_test(always_no, table, y, metric=money_lost)
+    assert result.score == (20 + 40) / 4
+    assert 0 <= result.low < result.score < result.high <= 40
+
+
 def test_the_final_interval_counts_groups_and_not_rows():
     model, metric = (
         evaluation.DummyRegressor().fit(X.to_numpy(), y),

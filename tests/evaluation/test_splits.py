@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 
 from mlsteps import datasets
 from mlsteps.evaluation import train_test_split
@@ -87,3 +88,11 @@ def test_impossible_arrays_are_named():
         train_test_split([1, 2, 3], [1, 2])
     with pytest.raises(TypeError, match="Options need their names"):
         train_test_split([1, 2, 3], 0.3)
+
+
+def test_a_sparse_table_is_split_like_a_dense_one():
+    dense = np.arange(24).reshape(8, 3)
+    parts = train_test_split(sparse.csr_array(dense), dense, random_state=0)
+    assert [part.toarray().tolist() for part in parts[:2]] == [
+        part.tolist() for part in parts[2:]
+    ]

@@ -69,6 +69,8 @@ def final_test(
     recorded = _Recorded(fitted, problem.attributes(np.arange(n)))
 
     def score_on(rows: Integers) -> float:
+        if problem.scorer.reads_the_table:
+            return problem.evaluate(fitted, rows)
         return problem.scorer(recorded, rows, problem.y[rows])
 
     score = score_on(np.arange(n))

@@ -76,6 +76,11 @@ class Scorer:
         """Whether the measure ranks positives against negatives, and so needs both."""
         return "roc_auc" in self.name or "average_precision" in self.name
 
+    @property
+    def reads_the_table(self) -> bool:
+        """Whether it may do more with X than hand it to the model."""
+        return self.takes_model and not hasattr(self.function, "_score_func")
+
     def is_better_when_higher(self, stated: bool | None = None) -> bool:
         if stated is not None:
             return stated

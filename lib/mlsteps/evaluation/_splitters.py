@@ -143,7 +143,7 @@ def _common_length(arrays: tuple[Any, ...]) -> int:
                 f"Cannot split {array!r} into rows. Options need their names, as in "
                 "train_test_split(X, y, test_size=0.3)."
             )
-    lengths = [len(array) for array in arrays]
+    lengths = [count_rows(array) for array in arrays]
     if len(set(lengths)) > 1:
         raise ValueError(f"The arrays must have equally many rows; got {lengths}.")
     return lengths[0]
