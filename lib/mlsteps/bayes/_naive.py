@@ -18,9 +18,6 @@ from mlsteps.bayes._posterior import GenerativeClassifier, Priors, log
 from mlsteps.constraints import Choice, Constraints, Integer, Number, constrained
 from mlsteps.tables import Column, Timeline
 
-#: How many rows to predict at once: few enough to stay in cache.
-_BLOCK = 8192
-
 
 @dataclass(eq=False, repr=False)
 class NaiveBayes(GenerativeClassifier):
@@ -37,8 +34,9 @@ class NaiveBayes(GenerativeClassifier):
     is at least ``var_floor`` times that of its own column. With ``bins``, numbers are
     instead counted in at most that many intervals of about equal frequency.
 
-    Missing cells and unseen categories are skipped. ``priors`` replaces the classes'
-    shares: a dict by label, or a list in the order of the sorted labels.
+    Missing cells and unseen categories are skipped, though one that a categorical
+    column declares is smoothed like any other. ``priors`` replaces the classes' shares:
+    a dict by label, or a list in the order of the sorted labels.
 
     >>> from mlsteps import datasets
     >>> model = NaiveBayes(m=0).fit(*datasets.load("weather_nominal"))
@@ -106,12 +104,10 @@ class NaiveBayes(GenerativeClassifier):
     def _log_joint(self, X: Floats) -> Floats:
         """Each class's score: ln P(c) + Σ ln P(x_j | c), over the known x_j."""
         scores = np.tile(log(self.priors_)[:, None], len(X))
-        for start in range(0, len(X), _BLOCK):
-            block = np.asfortranarray(X[start : start + _BLOCK])
-            total = scores[:, start : start + _BLOCK]
-            for j, attribute in self._attributes.items():
-                known = _known(block[:, j])
-                total[:, known] += attribute.log_factors(block[known, j])
+        for j, attribute in self._attributes.items():
+            x = np.ascontiguousarray(X[:, j])
+            known = _known(x)
+            scores[:, known] += attribute.log_factors(x[known])
         return scores
 
     def table(self, attribute: str) -> pd.DataFrame:

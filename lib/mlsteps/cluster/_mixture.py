@@ -48,8 +48,8 @@ def e_step(
     for c, root in enumerate(np.linalg.cholesky(covariances)):  # Σ = root root'
         whitened = (X - means[c]) @ np.linalg.inv(root).T
         mahalanobis_squared = np.einsum("ij,ij->i", whitened, whitened)
-        log_scale = np.log(root.diagonal() * math.sqrt(2 * math.pi)).sum()
-        log_joint[c] = math.log(weights[c]) - log_scale - mahalanobis_squared / 2
+        log_normalizer = np.log(root.diagonal() * math.sqrt(2 * math.pi)).sum()
+        log_joint[c] = math.log(weights[c]) - log_normalizer - mahalanobis_squared / 2
     highest = log_joint.max(axis=0)  # Log-sum-exp: now not every exponential is 0.
     joint = np.exp(log_joint - highest)
     total = joint.sum(axis=0)
@@ -85,11 +85,12 @@ def expectation_maximization(
     mixture: tuple[Floats, Floats, Floats],
     covariance_type: str,
     added_variance: Floats,
+    run: int,
 ) -> Iterator[EMStep]:
-    """Take turns at the two steps, for as long as the caller asks."""
+    """From a ``mixture`` of weights, means and covariances, alternate the two steps."""
     while True:
         responsibilities, log_density = e_step(X, *mixture)
-        yield EMStep(0, *mixture, responsibilities.T, float(log_density.mean()))
+        yield EMStep(run, *mixture, responsibilities.T, float(log_density.mean()))
         mixture = m_step(X, responsibilities, covariance_type, added_variance)
 
 
@@ -156,14 +157,14 @@ class GaussianMixture(DensityMixin, Unsupervised):
         results = []
         for run in range(self.n_init if self.means_init is None else 1):
             start, added_variance = self._start(matrix, origin, rng)
-            steps = expectation_maximization(matrix, start, kind, added_variance)
+            steps = expectation_maximization(matrix, start, kind, added_variance, run)
             shown = counted(
                 islice(steps, 1 + self.max_iter), self.progress, unit="round"
             )
             history = [-math.inf]
             try:
                 for step in shown:
-                    last = step._replace(run=run, means=step.means + origin)
+                    last = step._replace(means=step.means + origin)
                     yield deepcopy(last)  # The next round reads these arrays.
                     history.append(step.log_likelihood)
                     if converged := abs(history[-1] - history[-2]) < self.tol:

@@ -1,10 +1,10 @@
 """Bagging: train members on bootstrap samples, and average what they say."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from numbers import Integral
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -25,6 +25,11 @@ from mlsteps.trees import (
     many_valued,
     training_sample,
 )
+
+#: A member's bootstrap sample, as row numbers, and seeds for its own random choices.
+Draw: TypeAlias = tuple[Integers, list[int]]
+#: A function from rows and seeds to a fitted member, and how many seeds it needs.
+MemberFitter: TypeAlias = tuple[Callable[[Integers, list[int]], Any], int]
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -52,32 +57,34 @@ class Averaging(Learner):
 
     def fit(self, X: Table, y: ArrayLike) -> Self:
         """Train ``n_estimators`` members, and keep them as ``estimators_``."""
-        sample = training_sample(self, X, y)
-        inputs, n = self._inputs(X, sample.columns.T), len(sample.y)
-        size, rng = self._resample_size(n), np.random.default_rng(self.random_state)
-        train, n_seeds = self._trainer(inputs, sample)
-        out_of_bag: list[Mask] = []
-
-        def resamples() -> Iterator[tuple[Integers, list[int]]]:
-            # All the drawing is done here, in order, so n_jobs cannot change it.
-            for _ in range(self.n_estimators):
-                rows = rng.choice(n, size, replace=self.bootstrap)
-                out_of_bag.append(np.bincount(rows, minlength=n) == 0)
-                yield rows, [int(rng.integers(2**31)) for _ in range(n_seeds)]
-
+        table = training_sample(self, X, y)
+        inputs, n = self._inputs(X, table.columns.T), len(table.y)
+        fit_member, n_seeds = self._member_fitter(inputs, table)
+        samples: Iterable[Draw] = self._bootstrap_samples(n, n_seeds)
+        if self.oob_score:
+            samples = list(samples)  # They are needed twice.
         members = repeat(
-            train,
-            resamples(),
+            fit_member,
+            samples,
             total=self.n_estimators,
             n_jobs=self.n_jobs,
             progress=self.progress,
         )
         if self.oob_score:
-            self._score_out_of_bag(members, out_of_bag, inputs, sample.y)
+            out_of_bag = [np.bincount(rows, minlength=n) == 0 for rows, _ in samples]
+            self._score_out_of_bag(members, out_of_bag, inputs, table.y)
         self.estimators_: list[Any] = members
         return self
 
+    def _bootstrap_samples(self, n: int, n_seeds: int) -> Iterator[Draw]:
+        """All the drawing is done here, in order, so ``n_jobs`` cannot change it."""
+        size, rng = self._resample_size(n), np.random.default_rng(self.random_state)
+        for _ in range(self.n_estimators):
+            rows = rng.choice(n, size, replace=self.bootstrap)
+            yield rows, [int(rng.integers(2**31)) for _ in range(n_seeds)]
+
     def _average(self, X: Table) -> Floats:
+        """The prediction: the mean of what the members say."""
         inputs = self._inputs(X, self.encode(X))
         total = sum(self._answers(member, inputs) for member in self.estimators_)
         return np.asarray(total / len(self.estimators_))
@@ -116,8 +123,7 @@ class Averaging(Learner):
         """The table in the form that the members take."""
         raise NotImplementedError
 
-    def _trainer(self, inputs: Any, sample: Sample) -> tuple[Callable[..., Any], int]:
-        """A function from rows and seeds to a member, and how many seeds it needs."""
+    def _member_fitter(self, inputs: Any, table: Sample) -> MemberFitter:
         raise NotImplementedError
 
     def _answers(self, member: Any, inputs: Any) -> Floats:
@@ -144,9 +150,9 @@ class Bagging(Averaging):
 
     _default: ClassVar[type[Learner]]
 
-    def _trainer(self, inputs: Any, sample: Sample) -> tuple[Callable[..., Any], int]:
-        model, classes = clone(self._model()), sample.criterion.classes
-        y = sample.y if classes is None else classes[sample.y]
+    def _member_fitter(self, inputs: Any, table: Sample) -> MemberFitter:
+        model = clone(self._model())
+        y = self.classes_[table.y] if isinstance(self, Classifier) else table.y
         seeded = [name for name in model.get_params() if name.endswith("random_state")]
         # To a tree, the copies of a row would be evidence that its rare level matters.
         is_tree = isinstance(model, DecisionTreeClassifier | DecisionTreeRegressor)

@@ -1,6 +1,5 @@
 """Random forests: bagged trees whose nodes each see only a few of the columns."""
 
-from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import partial
 from typing import Any, ClassVar
@@ -15,6 +14,7 @@ from mlsteps.ensembles._bagging import (
     Averaging,
     AveragingClassifier,
     AveragingRegressor,
+    MemberFitter,
 )
 from mlsteps.ensembles._histogram import presorted_or_binned
 from mlsteps.ensembles._recoding import recoded_schema
@@ -22,15 +22,15 @@ from mlsteps.tables import Schema
 
 
 def grow_member(
-    grower: trees.Grower, sample: trees.Sample, rows: Integers, seeds: list[int]
+    grower: trees.Grower, table: trees.Sample, rows: Integers, seeds: list[int]
 ) -> trees.Tree:
     """Grow a tree on the bootstrap sample ``rows``, drawing columns by its own seed."""
     if seeds:
         splitter = replace(grower.splitter, random_state=seeds[0])
         grower = replace(grower, splitter=splitter)
     # A row that is drawn twice weighs 2, so one sorted table serves every tree.
-    weights = np.bincount(rows, minlength=len(sample.rows)).astype(np.float64)
-    return grower.grow(sample.with_weights(weights))[0]
+    weights = np.bincount(rows, minlength=len(table.rows)).astype(np.float64)
+    return grower.grow(table.with_weights(weights))[0]
 
 
 @dataclass(eq=False, repr=False)
@@ -61,16 +61,14 @@ class Forest(Averaging):
     def _inputs(self, X: Table, matrix: Floats) -> Floats:
         return np.ascontiguousarray(matrix)
 
-    def _trainer(
-        self, inputs: Any, sample: trees.Sample
-    ) -> tuple[Callable[..., Any], int]:
+    def _member_fitter(self, inputs: Any, table: trees.Sample) -> MemberFitter:
         splitter = trees.Splitter(
             self.schema_, self.min_samples_leaf, self.max_features
         )
         grower = trees.Grower(splitter, self.max_depth, self.max_leaf_nodes)
-        sample = presorted_or_binned(sample, splitter, self.max_bins)
+        table = presorted_or_binned(table, splitter, self.max_bins)
         # Trees that see every column draw nothing: that is plain bagging.
-        return partial(grow_member, grower, sample), int(self.max_features is not None)
+        return partial(grow_member, grower, table), int(self.max_features is not None)
 
     def _answers(self, member: trees.Tree, inputs: Floats) -> Floats:
         return member.values(inputs)

@@ -37,14 +37,9 @@ def presorted_or_binned(
 
 def _ranks(columns: Floats) -> NDArray[np.unsignedinteger]:
     """Each value's place among its column's distinct ones. SciPy's is slow to load."""
-    order, values = columns.argsort(), np.sort(columns)
     twice_as_wide = np.uint32 if columns.shape[1] <= 2**16 else np.uint64
-    ranks, rises = (
-        np.zeros(columns.shape, twice_as_wide),
-        values[:, 1:] != values[:, :-1],
-    )
-    np.put_along_axis(ranks, order[:, 1:], rises.cumsum(axis=1), axis=1)
-    return ranks
+    ranks = [np.unique(column, return_inverse=True)[1] for column in columns]
+    return np.array(ranks, twice_as_wide)
 
 
 class BinnedSample(Sample):

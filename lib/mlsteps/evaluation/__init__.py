@@ -16,12 +16,12 @@ from mlsteps.evaluation._compare import Ranking, compare, compare_pair
 from mlsteps.evaluation._final_test import FinalScore, final_test
 from mlsteps.evaluation._inputs import column_of as column_of
 from mlsteps.evaluation._inputs import require_columns as require_columns
-from mlsteps.evaluation._leaks import is_identifier as is_identifier
 from mlsteps.evaluation._inspection import (
     column_importances,
     partial_dependence,
     worst_mistakes,
 )
+from mlsteps.evaluation._leaks import is_identifier as is_identifier
 from mlsteps.evaluation._learning_curves import LearningCurve, learning_curve
 from mlsteps.evaluation._metrics import (
     accuracy_score,

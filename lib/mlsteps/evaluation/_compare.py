@@ -3,7 +3,7 @@
 import math
 import warnings
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from html import escape
@@ -148,8 +148,7 @@ def compare(
     splits = problem.list_splits(cv, random_state)
     n_train, n_test = np.mean([[len(a), len(b)] for a, b in splits], axis=0).tolist()
     if problem.has_classes:
-        for caution in _rare_class_cautions(problem.y, n_test):
-            warnings.warn(caution, stacklevel=3)
+        _warn_of_rare_classes(problem.y, n_test)
 
     # The baseline goes first and unguarded: if it fails, the fault is in the metric or
     # in y, and every model would fail the same way.
@@ -237,19 +236,14 @@ class Ranking:
 
     def pairs(self) -> pd.DataFrame:
         """Every difference, better minus worse, with Holm's adjusted p-value."""
-        columns = ["difference", "low", "high"]
-        if not self._tests:
-            return pd.DataFrame(
-                columns=[*columns, "p-value", "adjusted", "significant"]
-            )
-        rows = [(test.difference, test.low, test.high) for test in self._tests]
-        p_values = [test.p_value for test in self._tests]
-        holm = holm_correction(p_values, alpha=1 - self.confidence).to_frame()
-        table = pd.DataFrame(rows, index=holm.index, columns=columns).join(holm)
-        names = [test.names for test in self._tests]
-        return table.set_axis(
-            pd.MultiIndex.from_tuples(names, names=["better", "worse"])
-        )
+        tests = [self.difference(a, b) for a, b in combinations(self._order, 2)]
+        columns = ["better", "worse", "difference", "low", "high", "p-value"]
+        rows = [(*t.names, t.difference, t.low, t.high, t.p_value) for t in tests]
+        table = pd.DataFrame(rows, columns=columns).set_index(["better", "worse"])
+        if not tests:
+            return table.assign(adjusted=[], significant=[])
+        holm = holm_correction(table["p-value"], alpha=1 - self.confidence)
+        return table.assign(adjusted=holm.adjusted, significant=holm.significant)
 
     def difference(self, a: str, b: str) -> Comparison:
         """Model ``a`` minus model ``b``, tested alone, as befits a planned question."""
@@ -262,10 +256,6 @@ class Ranking:
     def _order(self) -> list[str]:
         means = {name: estimate.mean for name, estimate in self.estimates.items()}
         return sorted(means, key=means.__getitem__, reverse=self.higher_is_better)
-
-    @cached_property
-    def _tests(self) -> list[Comparison]:
-        return [self.difference(a, b) for a, b in combinations(self._order, 2)]
 
     def _interval(self, name: str) -> tuple[float, float, float]:
         if name in self.failures:
@@ -376,15 +366,16 @@ def _shared_problem(
     return Problem.of(next(iter(models.values())), X, y, metric, groups, keep)
 
 
-def _rare_class_cautions(y: Labels, n_test: float) -> Iterator[str]:
+def _warn_of_rare_classes(y: Labels, n_test: float) -> None:
     n_folds = round(len(y) / n_test)
     counts = pd.Series(y).value_counts(ascending=True)
     rare = counts[counts < n_folds]
     # Leaving one out puts a single class in each test set, by design.
     if len(rare) and n_test > 1:
         listed = ", ".join(f"{label!r} has {n}" for label, n in rare.iloc[:5].items())
-        yield (
+        warnings.warn(
             f"Some classes have too few rows for {n_folds} folds: {listed}"
             f"{', and so on' if len(rare) > 5 else ''}. The scores say little about "
-            "them. Use fewer folds (cv), merge classes, or collect more rows."
+            "them. Use fewer folds (cv), merge classes, or collect more rows.",
+            stacklevel=4,
         )

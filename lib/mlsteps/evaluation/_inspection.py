@@ -105,11 +105,10 @@ def partial_dependence(
     [15.0, 40.0]
     """
     table = _as_frame(X)
-    require_columns("column", [column], table)
-    values, shown = _values_to_try(table[column], n_values)
     if isinstance(X, pd.DataFrame):
         table = table[list(getattr(fitted, "feature_names_in_", table.columns))]
     require_columns("column", [column], table)
+    values, shown = _values_to_try(table[column], n_values)
     rows = table.sample(min(len(table), _MOST_ROWS), random_state=0)
     # One call for all the values: a call costs more than a row does.
     changed = pd.concat([rows] * len(values), ignore_index=True)

@@ -64,7 +64,7 @@ class Problem:
         groups: Groups = None,
         keep: Names | None = None,
     ) -> Self:
-        """Identifiers are left out, except those in ``keep``. None keeps them all."""
+        """With ``keep``, even if it is empty, other identifiers are left out."""
         require_model("The model", model)
         targets = as_column(y, "y")
         count_rows(X, y)
@@ -100,7 +100,7 @@ class Problem:
 
     @property
     def units(self) -> Integers | None:
-        """The groups, enlarged so that none has a copy in another."""
+        """The sampling units: groups, enlarged so that none has a copy in another."""
         return join_groups(self.groups, self.copies)
 
     @property

@@ -92,7 +92,7 @@ def cross_validate(
     unlike the scores of scikit-learn's function of this name. A metric whose second
     parameter is called ``y_score``, as in ``roc_auc_score``, is given the model's
     scores. One with ``y_proba``, and ``log_loss``, is given its probabilities. Of two
-    classes, these are the later one's; for the other, set ``pos_label`` by ``partial``.
+    classes, these are the later one's, unless the metric has another ``pos_label``.
     ``metric`` may also be one of scikit-learn's scorers, or its name, as ``"roc_auc"``.
 
     ``groups`` is a value for each row, or the name of a column, which the model then
@@ -235,7 +235,10 @@ def bootstrap_632(
 
 
 def draw_with_replacement(groups: Integers, rng: np.random.Generator) -> Integers:
-    """The rows of as many random groups as there are groups."""
+    """The rows of as many random groups as there are groups.
+
+    If each of n rows is a group, this is just ``rng.integers(n, size=n)``.
+    """
     sizes, by_group = np.bincount(groups), np.argsort(groups, kind="stable")
     drawn = rng.integers(len(sizes), size=len(sizes))
     # How far each drawn group must move to reach its own block of by_group.

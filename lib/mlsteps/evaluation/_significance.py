@@ -235,8 +235,9 @@ def _tango_limit(a: int, b: int, n: int, z: float) -> float:
 
     def shortfall(d: float) -> float:
         # q is the likeliest chance that only B is wrong, if that of only A is q + d.
-        slope = (2 * n - a + b) * d - a - b
-        q = (math.sqrt(max(slope**2 + 8 * n * b * d * (1 - d), 0)) - slope) / (4 * n)
+        # It solves 2n q² + c q − b d (1 − d) = 0.
+        c = (2 * n - a + b) * d - a - b
+        q = (math.sqrt(max(c**2 + 8 * n * b * d * (1 - d), 0)) - c) / (4 * n)
         return d - (a - b) / n - z * math.sqrt(max(2 * q + d * (1 - d), 0) / n)
 
     if a == n:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from sklearn.base import clone
 
 from mlsteps.arrays import Integers, Seed, Table
 from mlsteps.constraints import Integer, constrained
@@ -88,6 +89,9 @@ def tune(
     >>> tuning.settings, tuning.model.get_n_leaves()
     ({'max_depth': 2}, 3)
     """
+    # Imported late: it is a noticeable wait in a browser, for every chapter.
+    from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
+
     problem = Problem.of(model, X, y, metric, groups, keep)
     sign = 1 if problem.scorer.is_better_when_higher(higher_is_better) else -1
     rng = np.random.default_rng(random_state)
@@ -95,16 +99,13 @@ def tune(
     full_names = {_full_name(model, name): name for name in grid}
     if not full_names:
         raise ValueError("grid is empty. List values to try, as in {'C': [1, 10]}.")
-    search = _Search(
-        problem,
-        model,
-        {full: grid[name] for full, name in full_names.items()},
-        sign,
-        inner_cv,
-        n_iter,
-        _times_of(cv, X),
-        int(rng.integers(2**31 - 1)),
-    )
+    values = {full: grid[name] for full, name in full_names.items()}
+    seed = int(rng.integers(2**31 - 1))
+    plan: Any = GridSearchCV(model, values)
+    if n_iter is not None:
+        plan = RandomizedSearchCV(model, values, n_iter=n_iter, random_state=seed)
+    plan.set_params(scoring=lambda *a: sign * problem.scorer(*a), error_score="raise")
+    search = _Search(problem, plan, inner_cv, _times_of(cv, X), seed)
     jobs = [*splits, (np.arange(len(problem.y)), None)]
     *scores, final = repeat(
         search.run,
@@ -129,28 +130,15 @@ def tune(
 @dataclass(frozen=True, eq=False)
 class _Search:
     problem: Problem
-    model: Any
-    grid: dict[str, Any]
-    sign: int
+    plan: Any  # scikit-learn's search, still without its folds
     n_folds: int
-    n_iter: int | None
     times: Integers | None
     seed: int
 
     def run(self, train: Integers, test: Integers | None) -> Any:
         """The score on ``test`` of the best model or, without one, the whole search."""
-        # Imported late: it is a noticeable wait in a browser, for every chapter.
-        from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
-
         part = self.problem.subset(train)
-        folds = self._inner_folds(part, train)
-        options = {"cv": folds, "scoring": self._signed, "error_score": "raise"}
-        search: GridSearchCV | RandomizedSearchCV
-        if self.n_iter is None:
-            search = GridSearchCV(self.model, self.grid, **options)
-        else:
-            options |= {"n_iter": self.n_iter, "random_state": self.seed}
-            search = RandomizedSearchCV(self.model, self.grid, **options)
+        search = clone(self.plan).set_params(cv=self._inner_folds(part, train))
         search.fit(self.problem.attributes(train), part.y)
         if test is None:
             return search
@@ -174,9 +162,6 @@ class _Search:
             f"choose settings by the {part.measure}. Use fewer folds (cv), or another "
             "metric."
         )
-
-    def _signed(self, fitted: Any, X: Table, y: Any) -> float:
-        return self.sign * self.problem.scorer(fitted, X, y)
 
 
 def _times_of(cv: Folds, X: Table) -> Integers | None:

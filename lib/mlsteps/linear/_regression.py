@@ -85,7 +85,8 @@ def coordinate_descent(
     squared_lengths = (columns**2).sum(axis=1)  # n, if a column is standardized
     w, residuals = np.zeros(len(columns)), y.copy()
     while True:
-        # A weight of 0 stays 0 unless its column agrees enough with the residuals.
+        # A weight of 0 cannot move unless its column agrees enough with the residuals.
+        # One that comes to agree in the course of a pass waits for the next.
         active = (w != 0) | (np.abs(columns @ residuals) > n * alpha)
         for j in np.flatnonzero(active):
             x = columns[j]
@@ -115,7 +116,7 @@ class Centered(NamedTuple):
     y: Floats
     x_mean: Floats
     y_mean: float
-    sizes: Floats
+    sizes: Floats  # each column's magnitude before centering, which sets its rounding
 
     def intercept(self, w: Floats) -> float:
         """The fitted plane passes through the means."""

@@ -125,16 +125,11 @@ class Thresholds:
 
         def condition(relation: str, position: int) -> Condition:
             row, place = divmod(position, self.values.shape[2])
-            feature, value = (
-                int(self.features[j[row]]),
-                self.values[j[row], block[row], place],
-            )
+            feature = int(self.features[j[row]])
+            value = self.values[j[row], block[row], place]
             # It goes midway between the nearest values that the rule still covers.
             cells = self.matrix[:, feature].compress(by_class[0] | by_class[1])
-            low, high = (
-                cells.compress(cells <= value).max(),
-                cells.compress(cells > value).min(),
-            )
+            low, high = cells[cells <= value].max(), cells[cells > value].min()
             return threshold_test(feature, self.columns[feature], relation, low, high)
 
         for side, relation in enumerate(["<=", ">"]):

@@ -57,7 +57,7 @@ class CoveringLearner(RuleLearner):
         raise NotImplementedError
 
 
-class Grower:
+class RuleGrower:
     """Grows rules on one table. A condition must keep ``min_covered`` positive rows.
 
     Among equal scores the condition that covers more positive rows wins, then the
@@ -67,13 +67,15 @@ class Grower:
     def __init__(self, matrix: Floats, schema: Schema, min_covered: int = 1) -> None:
         self.matrix, self.min_covered = np.asfortranarray(matrix), min_covered
         ordered = np.array([c.is_numeric or c.ordered for c in schema.columns])
-        self._kinds: list[Levels | Thresholds] = []
+        self._searches: list[Levels | Thresholds] = []
         if not ordered.all():
-            self._kinds.append(Levels(self.matrix, schema, np.flatnonzero(~ordered)))
+            self._searches.append(Levels(self.matrix, schema, np.flatnonzero(~ordered)))
         if ordered.any():
-            self._kinds.append(Thresholds(self.matrix, schema, np.flatnonzero(ordered)))
+            self._searches.append(
+                Thresholds(self.matrix, schema, np.flatnonzero(ordered))
+            )
         #: How many different conditions the training rows allow.
-        self.n_possible = sum(kind.n_possible for kind in self._kinds)
+        self.n_possible = sum(search.n_possible for search in self._searches)
 
     def grow(
         self, rows: Mask, positive: Mask, measure: Measure, body: Body = ()
@@ -96,21 +98,22 @@ class Grower:
         def score(p: Integers, q: Integers) -> Floats:
             return measure(p, q, P, Q) * (p >= self.min_covered)
 
-        by_class, finalists = np.array([covered & positive, covered & ~positive]), []
-        for kind in self._kinds:
-            for scores, p, condition in kind.candidates(by_class, score, body):
+        # Levels and thresholds are scored in bulk. Each search offers only its best.
+        by_class, offers = np.array([covered & positive, covered & ~positive]), []
+        for search in self._searches:
+            for scores, p, condition in search.candidates(by_class, score, body):
                 if scores.max(initial=0) > _TIE * P:
                     best = _first_best(scores, p)
-                    finalists.append((condition(best), scores[best], p[best]))
-        if not finalists:
+                    offers.append((condition(best), scores[best], p[best]))
+        if not offers:
             return None
-        finalists.sort(key=lambda finalist: finalist[0].feature)
-        conditions, *merits = zip(*finalists, strict=True)
-        winner: Condition = conditions[_first_best(*map(np.array, merits))]
-        return winner
+        offers.sort(key=lambda offer: offer[0].feature)
+        scores, p = (np.array([offer[i] for offer in offers]) for i in (1, 2))
+        return offers[_first_best(scores, p)][0]
 
 
 def _first_best(scores: Floats, p: Integers) -> int:
+    """The highest score and, among equals, the most positive rows."""
     return int(np.where(scores >= scores.max() * (1 - _TIE), p, -1).argmax())
 
 

@@ -1,6 +1,7 @@
 """Read a decision tree as rules, and simplify them."""
 
 from collections.abc import Iterator
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,6 +21,20 @@ from mlsteps.rules._rule import (
     tidy,
 )
 from mlsteps.trees import DecisionTreeClassifier, Node, Tree
+
+#: A rule's conditions, and the position of the class that it predicts.
+Draft: TypeAlias = tuple[Body, int]
+
+
+def c45_rules(
+    rules: list[Draft], matrix: Floats, codes: Integers, confidence: float
+) -> list[Draft]:
+    """Simplify each rule alone, put the surest first, and drop the useless ones."""
+    bounds: dict[Draft, float] = {}  # Rules that simplify alike become one.
+    for path, code in rules:
+        body, bound = _simplify(path, matrix, codes != code, confidence)
+        bounds[body, code] = bound
+    return _select(sorted(bounds, key=bounds.__getitem__), matrix, codes)
 
 
 @constrained(confidence=Number(above=0, at_most=0.5))
@@ -73,12 +88,8 @@ def rules_from_tree(
 
     matrix, codes = encode_examples(model, X, y)
     matrix = np.asfortranarray(matrix)
-    bounds: dict[tuple[Body, int], float] = {}
-    for path, leaf in paths:
-        code = int(leaf.value.argmax())
-        body, bound = _simplify(path, matrix, codes != code, confidence)
-        bounds[body, code] = bound
-    kept = _select(sorted(bounds, key=bounds.__getitem__), matrix, codes)
+    originals = [(body, int(leaf.value.argmax())) for body, leaf in paths]
+    kept = c45_rules(originals, matrix, codes, confidence)
     counts = np.zeros((len(kept), len(classes)), dtype=np.intp)
     np.add.at(counts, (first_match([body for body, _ in kept], matrix), codes), 1)
     rules = [
@@ -119,8 +130,8 @@ def _simplify(
     n_failed = np.sum(fails, axis=0)
     lowest = bound(n_failed == 0)
     while len(body) > 1:
-        # Without a condition, the rule also covers the rows that failed only that one.
-        bounds = [bound(n_failed == failed) for failed in fails]
+        # Without a condition, the rule covers the rows that fail none of the others.
+        bounds = [bound(n_failed - failed == 0) for failed in fails]
         if min(bounds) > lowest:
             break
         lowest, j = min(bounds), int(np.argmin(bounds))
@@ -129,13 +140,11 @@ def _simplify(
     return body, lowest
 
 
-def _select(
-    rules: list[tuple[Body, int]], matrix: Floats, codes: Integers
-) -> list[tuple[Body, int]]:
+def _select(rules: list[Draft], matrix: Floats, codes: Integers) -> list[Draft]:
     """Add a default and, from the last rule back, keep those that save errors."""
     first = first_match([body for body, _ in rules], matrix)
     default = int(np.bincount(codes[first < 0] if first.min() < 0 else codes).argmax())
-    kept: list[tuple[Body, int]] = [((), default)]
+    kept: list[Draft] = [((), default)]
     otherwise = np.full(len(codes), default)
     for position, (body, code) in reversed(list(enumerate(rules))):
         mine = first == position

@@ -20,12 +20,14 @@ class _Groups(NamedTuple):
 
     values: Floats
     starts: Integers
-    counts: Integers
-    missing: Integers
+    counts: Integers  # of each class in each group
+    missing: Integers  # of each class among the missing cells, which are one more group
 
     @property
-    def n_correct(self) -> int:
-        return int(self.counts.max(axis=1).sum() + self.missing.max())
+    def errors(self) -> int:
+        """Each group predicts its commonest class, and gets its other rows wrong."""
+        counts = np.vstack([self.counts, self.missing])
+        return int(np.sum(counts.sum(axis=1) - counts.max(axis=1)))
 
 
 @dataclass(eq=False, repr=False)
@@ -53,10 +55,13 @@ class OneR(RuleLearner):
         """Try every column, and keep the rules of the best as ``rules_``."""
         matrix, codes = self._start(X, y)
         tried = [self._group(j, cells, codes) for j, cells in enumerate(matrix.T)]
-        errors = [len(codes) - groups.n_correct for groups in tried]
+        errors = [groups.errors for groups in tried]
         self.errors_ = pd.Series(errors, index=self.schema_.names, name="errors")
         feature = int(np.argmin(errors))
-        groups = tried[feature]
+        self._write_rules(feature, tried[feature])
+        return self
+
+    def _write_rules(self, feature: int, groups: _Groups) -> None:
         parts = list(zip(self._bodies(feature, groups), groups.counts, strict=True))
         if groups.missing.any():
             text = f"{self.schema_.names[feature]} is missing"
@@ -66,7 +71,6 @@ class OneR(RuleLearner):
         rules = [self._rule(body, c.argmax(), c) for body, c in parts if body]
         left_over = [counts for body, counts in parts if not body]
         self._finish(rules, sum(left_over, np.zeros_like(groups.missing)))
-        return self
 
     def __sklearn_tags__(self) -> Tags:
         tags: Tags = super().__sklearn_tags__()  # type: ignore[no-untyped-call]

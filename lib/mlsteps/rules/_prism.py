@@ -11,14 +11,15 @@ from mlsteps.arrays import Floats, Integers, Mask, Table
 from mlsteps.base import one_fit_at_a_time
 from mlsteps.constraints import BOOLEAN, Constraints
 from mlsteps.parallel import counted
-from mlsteps.rules._covering import CoveringLearner, CoveringStep, Grower
+from mlsteps.rules._covering import CoveringLearner, CoveringStep, RuleGrower
 from mlsteps.rules._rule import Body, satisfied, tidy
 
 
-def prism(grower: Grower, positive: Mask) -> Iterator[tuple[Body, Mask, Mask]]:
+def prism(grower: RuleGrower, positive: Mask) -> Iterator[tuple[Body, Mask, Mask]]:
     """Yield each rule for one class, the rows that it takes, and those that remain."""
     remaining = np.ones(len(positive), dtype=bool)
     while (positive & remaining).any():
+        # Add the most accurate condition, until the rule covers no negative row.
         body = tidy(grower.grow(remaining, positive, _accuracy))
         if not body:  # No condition tells the remaining rows apart.
             return
@@ -64,7 +65,7 @@ class Prism(CoveringLearner):
         A rule that is not the majority's has its step too, but is left out of the list.
         """
         matrix, codes = self._start(X, y)
-        grower, rules = Grower(matrix, self.schema_), []
+        grower, rules = RuleGrower(matrix, self.schema_), []
         uncovered = np.ones(len(codes), dtype=bool)
         for code in range(len(self.classes_)):
             found = counted(prism(grower, codes == code), self.progress, unit="rule")

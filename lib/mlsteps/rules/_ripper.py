@@ -17,7 +17,7 @@ from mlsteps.arrays import Integers, Mask, Seed, Table
 from mlsteps.base import one_fit_at_a_time
 from mlsteps.constraints import BOOLEAN, Choice, Constraints, Integer, Number
 from mlsteps.parallel import counted
-from mlsteps.rules._covering import CoveringLearner, CoveringStep, Grower, count
+from mlsteps.rules._covering import CoveringLearner, CoveringStep, RuleGrower, count
 from mlsteps.rules._measures import (
     exception_bits,
     laplace,
@@ -84,7 +84,7 @@ class RuleSet:
     does not mean applying all the others again. ``changes`` is how they came about.
     """
 
-    grower: Grower
+    grower: RuleGrower
     rows: Mask
     positive: Mask
     hits: Integers
@@ -208,7 +208,7 @@ class Ripper(CoveringLearner):
         The model is fitted once the steps run out.
         """
         matrix, codes = self._start(X, y)
-        grower = Grower(matrix, self.schema_, self.min_covered)
+        grower = RuleGrower(matrix, self.schema_, self.min_covered)
         no_hits = np.zeros_like(codes)
         rng = np.random.default_rng(self.random_state)
         rules, undecided = [], np.ones(len(codes), dtype=bool)

@@ -187,18 +187,10 @@ class RuleList:
 
     def to_frame(self) -> pd.DataFrame:
         """One row for each rule, indexed by position."""
-        rows = [
-            (
-                _joined(r) or "otherwise",
-                r.prediction,
-                r.n_covered,
-                r.coverage,
-                r.accuracy,
-            )
-            for r in self
-        ]
-        columns = ["if", "then", "rows", "coverage", "accuracy"]
-        return pd.DataFrame(rows, columns=columns).rename_axis("rule")
+        rows = [(_joined(r) or "otherwise", r.prediction, r.n_covered) for r in self]
+        table = pd.DataFrame(rows, columns=["if", "then", "rows"]).rename_axis("rule")
+        table[["coverage", "accuracy"]] = [(r.coverage, r.accuracy) for r in self]
+        return table
 
     def __len__(self) -> int:
         return len(self.rules)

@@ -77,7 +77,12 @@ def take_in_edits(book: Gradebook, report: Callable[[str], None]) -> None:
 
 
 class _Sheet:
-    """The whole file is read before anything is entered, so a slip enters nothing."""
+    """A three-way merge, whose base is the revision that each row names.
+
+    Only a cell that differs from the base is an edit. The others say nothing, however
+    far the gradebook has moved on. The whole file is read before anything is entered,
+    so a slip enters nothing.
+    """
 
     def __init__(
         self,
@@ -126,21 +131,25 @@ class _Sheet:
     def _read(self, row: Row, revision: Revision) -> None:
         if not (key := self._student_of(row, revision)):
             return
-        result, as_written = self.results[key], revision["rows"].get(key, {})
+        result = self.results[key]
         if key in self.present:
             raise TeachingError(
                 f"In {self.path}, two rows are for {result.name}. Delete one or, to "
                 "add a student, type into an empty row."
             )
         self.present.add(key)
-        typed_before, revision["typed"][key] = revision["typed"].get(key, {}), {}
+        base, taken_in = revision["rows"].get(key, {}), revision["typed"].get(key, {})
+        typed = revision["typed"][key] = {
+            name: cell
+            for name, cell in row.items()
+            if name and not _is_same(base.get(name, ""), cell)
+        }
         for name, cell in row.items():
-            if name and not _is_same(as_written.get(name, ""), cell):
-                revision["typed"][key][name] = cell
-                # A sheet that stayed open still holds the edits that were taken in.
-                if name not in typed_before or not _is_same(typed_before[name], cell):
-                    self._enter(result, name, cell)
-            elif name in typed_before:
+            # A sheet that stayed open still holds the edits that were taken in.
+            is_known = name in taken_in and _is_same(taken_in[name], cell)
+            if name in typed and not is_known:
+                self._enter(result, name, cell)
+            elif name in taken_in and name not in typed:
                 self._undo(result, name, cell, revision)
 
     def _student_of(self, row: Row, revision: Revision) -> str:
