@@ -94,3 +94,9 @@ def test_a_rerun_is_safe_and_an_edited_paper_is_kept(tmp_path, capsys):
     assert main(["exam", "--seed", "7", "--out", str(tmp_path)]) == 1
     assert "exists and differs" in capsys.readouterr().err
     assert (tmp_path / "exam-7.html").read_text() == "mine"
+
+
+@pytest.mark.parametrize("name", KINDS)
+def test_no_two_practice_problems_are_the_same_calculation(name):
+    problems = KINDS[name].practice_problems()
+    assert len({problem.numeric.essence for problem in problems}) == 3

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import count
 from typing import Any, TypeVar
 
 from mlsteps.teaching.exams._writing import Exact
@@ -24,9 +25,9 @@ class StableRandom:
     def pick(self, options: Sequence[_T]) -> _T:
         return options[self.between(0, len(options) - 1)]
 
-    def several(self, options: Iterable[_T], count: int) -> list[_T]:
+    def several(self, options: Iterable[_T], n: int) -> list[_T]:
         """Without repeats, in random order."""
-        return sorted(options, key=lambda _: self._uniform())[:count]
+        return sorted(options, key=lambda _: self._uniform())[:n]
 
 
 @dataclass(frozen=True)
@@ -89,7 +90,12 @@ class Kind:
 
     def practice_problems(self) -> list[Problem]:
         """Those that the site publishes, with seeds that no exam has."""
-        return [self.problem(f"practice {i}") for i in range(_PRACTICE_VERSIONS)]
+        distinct: dict[Hashable, Problem] = {}
+        problems = (self.problem(f"practice {i}") for i in count())
+        while len(distinct) < _PRACTICE_VERSIONS:
+            problem = next(problems)
+            distinct.setdefault(problem.numeric.essence, problem)
+        return list(distinct.values())
 
 
 def dot(first: Iterable[Any], second: Iterable[Any]) -> Any:
