@@ -25,7 +25,9 @@ PROSE = (
 def test_the_contents_give_the_true_pages_and_nothing_stays_folded(book):
     (book.root / "_toc.yml").write_text(TOC)
     control = "Steps([2, 3], still=3), hold_back=True"
-    book.write("a", EXPLORER.format(values=control), PROSE, "**Figure.** A slope.")
+    listing = "from mlsteps import trees, widgets; widgets.show_source(trees.gini)\n"
+    code = listing + EXPLORER.format(values=control)
+    book.write("a", code, PROSE, "**Figure.** A slope.")
     book.write("b", "from mlsteps.widgets import quiz; quiz('decision-trees')")
     done = book.run("pdf", "--paper", "Letter")
     assert done.returncode == 0, done.stdout
@@ -44,6 +46,7 @@ def test_the_contents_give_the_true_pages_and_nothing_stays_folded(book):
     assert "frac" not in everything
     assert all(text in everything for text in ("Unfolded.", "k = 3.", "Not quite."))
     assert "Figure 1.1. A slope." in everything
+    assert "def gini(" in everything
     assert "Make your prediction" not in everything
     assert any(page.images for page in pdf.pages[2:])
 

@@ -8,7 +8,7 @@ from bs4 import BeautifulSoup, Tag
 from mlsteps.publishing.explorers import turn_to
 
 _SCREEN_ONLY = (
-    "script, .headerlink, .toctree-wrapper, details.hide, .source-listing, "
+    "script, .headerlink, .toctree-wrapper, details.hide, "
     ".run-links, .run-lab, .edit-link, .explorer-cover"
 )
 
@@ -30,6 +30,8 @@ def paper_form(html: str, page: str, pages: list[str]) -> Tag:
         _move_answers_below(quiz)
     for fold in article.select("details"):
         fold["open"] = ""
+        if fold.summary and fold.summary.get_text() == "Hint":
+            fold["class"] = "hint"  # It is short, and stays on one page.
     _relink(article, page, pages)
     return article
 

@@ -19,6 +19,16 @@ _SETTLE = """async () => {
   const fits = boxes.map((box) => box.clientWidth / box.scrollWidth);
   boxes.forEach((box, i) => { if (fits[i] < 1) box.style.zoom = 0.98 * fits[i]; });
 }"""
+# Without a font for them, two characters are drawn as the same box.
+_LACKS_CHINESE = """() => {
+  const drawn = (character) => {
+    const canvas = document.createElement("canvas");
+    canvas.getContext("2d").fillText(character, 5, 20);
+    return canvas.toDataURL();
+  };
+  const isNeeded = /\\p{Script=Han}/u.test(document.body.textContent);
+  return isNeeded && drawn("树") === drawn("林");
+}"""
 _FILL_IN_PAGES = """(pages) => {
   for (const slot of document.querySelectorAll("[data-anchor]"))
     slot.textContent = pages[slot.dataset.anchor];
@@ -39,6 +49,11 @@ def print_book(
             report("Typesetting the math")
             page.goto(source.as_uri())
             page.evaluate(_SETTLE)
+            if page.evaluate(_LACKS_CHINESE):
+                report(
+                    "This computer has no Chinese font, so the glossary's Chinese will "
+                    "print as boxes. Install one, such as Debian's fonts-noto-cjk."
+                )
             report("Counting the pages")
             numbers = _page_numbers(page.pdf(prefer_css_page_size=True))
             page.evaluate(_FILL_IN_PAGES, numbers)
