@@ -33,6 +33,10 @@ def draw(step):
 
 explore(draw, step=range(60))
 '''
+PLAYER = SLOW_EXPLORER.replace("time.sleep(1)", "").replace(
+    "explore(draw, step=range(60))",
+    "from mlsteps.widgets import Steps\nexplore(draw, step=Steps(600))",
+)
 
 
 @pytest.fixture(scope="module")
@@ -42,6 +46,8 @@ def lab(tmp_path_factory):
     write_labs([find_lab(root, "3")], root / "handouts", solutions=False)
     slow = new_notebook(cells=[new_code_cell(SLOW_EXPLORER)], metadata=KERNEL)
     nbformat.write(slow, root / "slow.ipynb")
+    player = [new_code_cell(PLAYER, id="player"), new_code_cell("", id="later")]
+    nbformat.write(new_notebook(cells=player, metadata=KERNEL), root / "player.ipynb")
     with jupyterlab(root) as (address, token):
         yield lambda path: f"{address}{path}?token={token}" + "&reset" * bool(path)
 
@@ -84,7 +90,7 @@ def test_from_the_start_page_through_a_changed_chapter(visit, lab):
     explorer = notebook.cell(name).locator(".explorer")
     explorer.locator(".noUi-handle").press("Home")
     explorer.locator(".widget-play button").first.click()
-    expect(explorer.locator(".widget-readout")).to_have_text("2")
+    expect(explorer.locator(".explorer-readout")).to_have_text("2")
     expect(page.get_by_text("Jupyter news")).to_have_count(0)
     assert page.faults == []
 
@@ -143,4 +149,19 @@ def test_dragging_skips_stale_frames(visit, lab):
     expect(explorer).to_contain_text("Step 59,", timeout=90_000)
     # A queue would draw all sixty positions that the handle passed.
     assert int(re.search(r"after (\d+)", explorer.inner_text())[1]) < 30
+    assert page.faults == []
+
+
+def test_a_player_cannot_be_typed_into_and_stops_when_a_cell_is_run(visit, lab):
+    page = visit(lab("lab/tree/player.ipynb"), **WINDOW)
+    notebook = NotebookPage(page)
+    notebook.run_all()
+    explorer = notebook.cell("player").locator(".explorer")
+    expect(explorer.locator(".explorer-readout")).to_have_text("0")
+    expect(explorer.locator("[contenteditable=true]:visible")).to_have_count(0)
+    explorer.locator(".widget-play button").first.click()
+    expect(explorer.locator(".fa-pause")).to_be_visible()
+    notebook.type_into("later", "1")
+    page.keyboard.press("Control+Enter")
+    expect(explorer.locator(".fa-play")).to_be_visible()
     assert page.faults == []

@@ -72,10 +72,10 @@ def test_slides_get_the_still_and_jupyter_the_start(on_site, shown, monkeypatch)
 @pytest.mark.parametrize("act", ["press", "slide"])
 def test_a_live_explorer_holds_back_until_the_reader_acts(shown, act):
     explore(swatch, red=[0, 1], hold_back=True)
-    slider, cover, *covered = shown[0].children
+    row, cover, *covered = shown[0].children
     assert [part.layout.display for part in covered] == ["none"] * 3
     assert "<img" not in shown[1].data
-    cover.click() if act == "press" else slider.set_trait("index", 1)
+    cover.click() if act == "press" else row.children[0].set_trait("index", 1)
     assert [part.layout.display for part in covered] == [""] * 3
     assert cover.layout.display == "none"
 
@@ -154,10 +154,11 @@ def test_misuse_is_explained(call, message):
 def test_live_step_buttons_redraw_and_stop_at_the_ends(shown):
     explore(swatch, red=Steps([0, 1]))
     row, picture, _, caption = shown[0].children
-    _, back, _, forward = row.children
+    _, readout, back, _, forward = row.children
     forward.click()
     forward.click()
     assert pixels(picture.value)[0, 0].tolist() == [255, 0, 0]
+    assert readout.value == "1"
     back.click()
     assert caption.value == "0 and 0.0"
 
@@ -178,13 +179,36 @@ def test_a_live_explorer_is_not_disturbed_by_later_cells(shown):
     )
     explore(notebook["draw"], b=[0, 1])
     exec("x = 0; del swatch", notebook)
-    slider, *_, caption = shown[0].children
-    slider.index = 1
+    row, *_, caption = shown[0].children
+    row.children[0].index = 1
     assert caption.value == "1 and 1"
 
 
-def test_a_live_error_is_shown_to_the_reader(shown):
-    explore(lambda k: swatch(1 / k), k=[1, 0])
-    slider, *_, caption = shown[0].children
-    slider.index = 1
-    assert "ZeroDivisionError" in caption.value
+def test_functions_in_lists_and_controls_are_not_disturbed_either(shown):
+    notebook = {"swatch": swatch}
+    exec(
+        "x = 1\nf = lambda: x\nnamed, listed = {'f': f}, [f]\n"
+        "draw = lambda g: swatch(named['f']() * listed[0]() * g(), int(g is f))",
+        notebook,
+    )
+    explore(notebook["draw"], g={"none": int, "f": notebook["f"]})
+    exec("x = 0", notebook)
+    buttons, *_, caption = shown[0].children
+    buttons.index = 1
+    assert caption.value == "1 and 1"
+
+
+@pytest.mark.parametrize("error", [ZeroDivisionError, KeyboardInterrupt])
+def test_a_live_error_takes_the_place_of_the_picture(shown, error):
+    def draw(k):
+        if k == 0:
+            raise error
+        return swatch()
+
+    explore(draw, k=[1, 0])
+    row, picture, _, caption = shown[0].children
+    row.children[0].index = 1
+    assert error.__name__ in caption.value
+    assert picture.layout.visibility == "hidden"
+    row.children[0].index = 0
+    assert picture.layout.visibility == "visible"

@@ -4,7 +4,8 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 
-from mlsteps.widgets import Choice, Slider
+from mlsteps.cluster import KMeans
+from mlsteps.widgets import Choice, Slider, Steps
 from mlsteps.widgets.frames import Renderer
 
 
@@ -36,6 +37,39 @@ def test_labels_that_fit_leave_the_axes_where_they_were():
     renderer.frame((1,))
     still, _, last = ([ax.get_position().bounds for ax in f.axes] for f in figures)
     assert last == still
+
+
+@pytest.mark.parametrize("place", ["left", "center", "figure"])
+@pytest.mark.parametrize("axis", ["on", "off"])
+def test_a_title_that_the_still_lacks_gets_room(place, axis):
+    def draw(text):
+        figure, ax = plt.subplots(figsize=(4, 2), layout="constrained")
+        ax.axis(axis)
+        if text and place == "figure":
+            figure.suptitle(text)
+        elif text:
+            ax.set_title(text, loc=place)
+
+    after_bare = Renderer(draw, {"text": Choice(["", "Not converged"])}).frame((1,))
+    assert after_bare == Renderer(draw, {"text": Choice(["Not converged"])}).still
+
+
+def test_a_frame_keeps_the_panel_sizes_that_it_asks_for():
+    panels = []
+
+    def draw(share):
+        ratios = [share, 1 - share]
+        panels[:] = plt.subplots(1, 2, width_ratios=ratios, layout="constrained")[1]
+
+    Renderer(draw, {"share": Slider([0.2, 0.8])}).frame((1,))
+    assert panels[0].bbox.width / panels[1].bbox.width == pytest.approx(4)
+
+
+def test_the_steps_of_a_fit_are_known_by_their_number():
+    model = KMeans(2, init=[[0], [1]], n_init=1)
+    steps = Steps(model.fit_steps([[0], [1], [8], [9]]), still=2)
+    assert (steps._texts[:3], steps._still) == (["0", "1", "2"], 2)
+    assert steps._values[-1].centers.tolist() == [[0.5], [8.5]]
 
 
 @pytest.mark.parametrize(

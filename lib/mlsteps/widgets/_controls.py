@@ -1,6 +1,7 @@
 """The controls of an explorer. Each is a finite list of values, so all can be drawn."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import is_dataclass
 from numbers import Integral, Real
 from typing import Any
 
@@ -71,7 +72,8 @@ class Choice(Control):
 class Steps(Control):
     """A slider with back, play and forward buttons, for replaying an algorithm.
 
-    A count n in place of ``values`` stands for 0, 1, ..., n - 1.
+    A count n in place of ``values`` stands for 0, 1, ..., n - 1. Arrays and records,
+    such as those of ``model.fit_steps(X, y)``, are known by their number, from 0.
 
     >>> Steps(8, still=7, label="split")  # doctest: +ELLIPSIS
     <...Steps object at ...>
@@ -86,7 +88,15 @@ class Steps(Control):
         label: str | None = None,
     ) -> None:
         values = range(values) if isinstance(values, int | Integral) else values
+        if isinstance(values, Iterable) and not isinstance(values, str | Mapping):
+            listed = list(values)
+            values = dict(enumerate(listed)) if any(map(_is_record, listed)) else listed
         super().__init__(values, start=start, still=still, label=label)
+
+
+def _is_record(value: object) -> bool:
+    is_array = isinstance(value, np.ndarray)
+    return is_array or is_dataclass(value) or hasattr(value, "_fields")
 
 
 #: How long a playing step control rests on each frame.

@@ -32,7 +32,7 @@ def explore(
     or asks to see it. Paper and slides show it at once.
 
     ``draw`` goes on seeing the notebook's names as they are now. After changing one,
-    run this cell again.
+    run this cell again. Only the methods of your own classes see later changes at once.
 
     On the site, every combination of values is drawn ahead of time, up to 200 of them.
 
@@ -41,8 +41,8 @@ def explore(
     ...     "A line through the origin."
     ...     plt.subplots()[1].axline((0, 0), slope=slope)
     ...     return f"The slope is {slope}."
-    >>> explore(draw, slope=[-1, 0, 1])  # doctest: +ELLIPSIS
-    VBox(...)
+    >>> explore(draw, slope=[-1, 0, 1])
+    Run this cell to see its controls.
     <IPython.core.display.HTML object>
     """
     if not controls:

@@ -7,6 +7,7 @@ from html import escape
 from typing import Any
 
 import ipywidgets
+from IPython.core.getipython import get_ipython
 
 from mlsteps.widgets._controls import (
     MILLISECONDS_PER_STEP,
@@ -15,6 +16,7 @@ from mlsteps.widgets._controls import (
     Steps,
     label_of,
 )
+from mlsteps.widgets._dormant import LiveBox
 from mlsteps.widgets.frames import Frame, Renderer, data_uri
 from mlsteps.widgets.templates import fill
 
@@ -39,11 +41,13 @@ def live_explorer(renderer: Renderer, *, hold_back: bool = False) -> Any:
 
     def show(frame: Frame) -> None:
         picture.value, caption.value = frame.webp, escape(frame.caption)
+        picture.layout.visibility = "visible"
 
     def redraw(_change: object) -> None:
         try:
             show(frame_at(tuple(widget.index for widget in inputs)))
-        except Exception:
+        except (Exception, KeyboardInterrupt):
+            picture.layout.visibility = "hidden"  # It shows another setting.
             # Jupyter would file the error in a log that the reader never opens.
             caption.value = f"<pre>{escape(traceback.format_exc())}</pre>"
 
@@ -53,7 +57,7 @@ def live_explorer(renderer: Renderer, *, hold_back: bool = False) -> Any:
     parts = [picture, description, caption]
     if hold_back:
         parts.insert(0, _cover(parts, inputs))
-    return ipywidgets.VBox([*rows, *parts]).add_class("explorer")
+    return LiveBox([*rows, *parts], "explorer")
 
 
 def _cover(parts: Iterable[Any], inputs: Iterable[Any]) -> Any:
@@ -103,18 +107,35 @@ def _row(label: str, control: Control) -> tuple[Any, Any]:
         buttons = ipywidgets.ToggleButtons(**settings, style=style)
         return buttons, buttons
     slider = ipywidgets.SelectionSlider(
-        **settings, style=style, layout={"width": "32em"}
+        **settings, style=style, readout=False, layout={"width": "27em"}
     )
-    if not isinstance(control, Steps):
-        return slider, slider
-    return slider, ipywidgets.HBox([slider, *_step_buttons(slider)])
+    player = _step_buttons(slider) if isinstance(control, Steps) else []
+    return slider, ipywidgets.HBox([slider, _readout(slider, control._texts), *player])
+
+
+def _readout(slider: Any, texts: list[str]) -> Any:
+    """A slider's own can be typed into, and then mislabels a picture that stays."""
+    width = f"{min(max(map(len, texts)), 24) + 1}ch"  # so that the buttons hold still
+    readout = ipywidgets.HTML(layout={"min_width": width}).add_class("explorer-readout")
+    ipywidgets.dlink((slider, "index"), (readout, "value"), lambda i: escape(texts[i]))
+    return readout
 
 
 def _step_buttons(slider: Any) -> list[Any]:
     last = len(slider.options) - 1
     play = ipywidgets.Play(
-        value=slider.index, max=last, interval=MILLISECONDS_PER_STEP, show_repeat=False
+        value=slider.index,
+        max=last,
+        interval=MILLISECONDS_PER_STEP,
+        show_repeat=False,
+        tooltip="Play, pause or rewind",
     )
+
+    def pause(_cell: object) -> None:
+        play.playing = False
+
+    if shell := get_ipython():  # If its cell is run again, nothing else could stop it.
+        shell.events.register("pre_run_cell", pause)
     # Linked in the browser, which skips positions while the kernel is still drawing.
     ipywidgets.jslink((play, "value"), (slider, "index"))
 

@@ -3,14 +3,16 @@
 import base64
 import inspect
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import matplotlib.pyplot as plt
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 from matplotlib.transforms import Bbox
 from PIL import Image
 
@@ -48,6 +50,7 @@ class Renderer:
         self.start: Setting = tuple(c._start for c in controls.values())
         self.still_setting: Setting = tuple(c._still for c in controls.values())
         self._layout: list[Bbox] = []
+        self._panels: list[object] = []
         self._clashes: set[tuple[int, int]] = set()
         #: The frame for paper and slides. A first step may be too bare to lay out by.
         self.still = self.frame(self.still_setting)
@@ -77,11 +80,12 @@ class Renderer:
     def _capture(self, figure: Figure, caption: str) -> Frame:
         figure.set_dpi(_DRAWN_DPI)
         canvas = FigureCanvasAgg(figure)
-        if not self._fits_layout(figure):
+        panels = _panels(figure)
+        if not (panels == self._panels and self._fits_layout(figure)):
             canvas.draw()  # type: ignore[no-untyped-call]
         if not self._layout:
             self._layout = [ax.get_position(original=True) for ax in figure.axes]
-            self._clashes = _clashes(figure)
+            self._panels, self._clashes = panels, _clashes(figure)
         pixels = np.asarray(canvas.buffer_rgba())  # type: ignore[no-untyped-call]
         width, height = (round(side * _SHOWN_DPI) for side in figure.get_size_inches())
         webp = to_webp(Image.fromarray(pixels), quickly=self.live)
@@ -92,7 +96,7 @@ class Renderer:
 
         If longer labels need more room than that leaves, undo it.
         """
-        if len(self._layout) != len(figure.axes) or figure.subfigs:
+        if figure.subfigs:
             return False
         engine = figure.get_layout_engine()
         own = [
@@ -112,21 +116,43 @@ class Renderer:
         return False
 
 
+def _panels(figure: Figure) -> list[object]:
+    """What ``draw`` asked for: the figure's size, and each panel's place in it."""
+    asked: list[object] = [figure.get_size_inches().tolist()]
+    for ax in figure.axes:
+        if spec := ax.get_subplotspec():
+            grid = spec.get_gridspec()
+            ratios = np.r_[grid.get_width_ratios(), grid.get_height_ratios()].tolist()
+            asked.append((spec.get_geometry(), ratios))
+        else:
+            asked.append(ax.get_position(original=True).bounds)
+    return asked
+
+
 def _clashes(figure: Figure) -> set[tuple[int, int]]:
     """Which axes have labels that run into which others, or off the figure (-1)."""
     found, inside = set(), figure.bbox.padded(_SPARE)
-    for i, ax in enumerate(figure.axes):
-        if not (ax.get_visible() and ax.axison):
-            continue
-        # Even if it is empty, an axis's label lies just beyond those of its ticks.
-        labels = [axis.label for axis in (ax.xaxis, ax.yaxis) if axis.get_visible()]
-        for part in filter(None, [*labels, ax.get_legend()]):
-            box = part.get_window_extent()
-            if not (inside.contains(*box.min) and inside.contains(*box.max)):
-                found.add((i, -1))
-            others = enumerate(other.bbox.padded(-_SPARE) for other in figure.axes)
-            found |= {(i, j) for j, other in others if j != i and box.overlaps(other)}
+    for i, part in _labels(figure):
+        box = part.get_window_extent()
+        if not (inside.contains(*box.min) and inside.contains(*box.max)):
+            found.add((i, -1))
+        others = enumerate(other.bbox.padded(-_SPARE) for other in figure.axes)
+        found |= {(i, j) for j, other in others if j != i and box.overlaps(other)}
     return found
+
+
+def _labels(figure: Figure) -> Iterator[tuple[int, Artist]]:
+    """Titles, axis labels and legends, each with the number of its axes, or -1."""
+    yield from ((-1, part) for part in [*figure.texts, *figure.legends])
+    for i, ax in enumerate(figure.axes):
+        if not ax.get_visible():
+            continue
+        texts = [c for c in ax.get_children() if isinstance(c, Text) and c.get_text()]
+        titles = [text for text in texts if text not in ax.texts]
+        # Even if it is empty, an axis's label lies just beyond those of its ticks.
+        axes = (ax.xaxis, ax.yaxis) if ax.axison else ()
+        labels = [axis.label for axis in axes if axis.get_visible()]
+        yield from ((i, part) for part in [*titles, *labels, ax.get_legend()] if part)
 
 
 def _drawn_figure(result: object, already_open: set[int]) -> Figure:

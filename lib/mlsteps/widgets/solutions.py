@@ -8,7 +8,7 @@ import ipywidgets
 from IPython.core.getipython import get_ipython
 from IPython.display import Markdown, display
 
-from mlsteps.widgets._dormant import display_live
+from mlsteps.widgets._dormant import LiveBox, display_live
 
 #: Stands between the cells of a solution that has several.
 CELL_BREAK = "\n\n# %%\n"
@@ -37,7 +37,7 @@ def solution(_line: str, cell: str) -> None:
         button.description, button.disabled = "Run it again", False
 
     button.on_click(reveal)
-    box = ipywidgets.VBox([ipywidgets.HBox([button]), output]).add_class("solution")
+    box = LiveBox([ipywidgets.HBox([button]), output], "solution")
     display_live(box, "<p>Run this cell to get the solution's code.</p>")
 
 
