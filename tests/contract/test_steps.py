@@ -1,13 +1,14 @@
 """Steps are run lazily, and whoever asks for them may do anything in between."""
 
 import dataclasses
+from copy import deepcopy
 
 import numpy as np
 import pytest
 from sklearn.base import clone
 from tests.contract.learners import ALL, STRICT, UNSUPERVISED, answer, each, fit, sample
 
-from mlsteps import ensembles, linear
+from mlsteps import beliefs, ensembles, linear, neural
 
 STEPPING = [model for model in ALL + UNSUPERVISED if hasattr(model, "fit_steps")]
 X, y = sample(0)
@@ -41,6 +42,21 @@ def test_editing_the_arrays_of_a_step_does_not_change_the_fit(model):
                 array[...] = 0
     assert n_steps > 1
     np.testing.assert_array_equal(result(stepped), result(fit(model, X, y)))
+
+
+def test_editing_an_epochs_model_does_not_change_the_fit():
+    model = neural.MLPRegressor(4, max_iter=3, random_state=0)
+    for epoch in model.fit_steps(X, y):
+        epoch.model.weights_[:] = 0
+    np.testing.assert_array_equal(model.weights_, clone(model).fit(X, y).weights_)
+
+
+def test_an_elimination_step_cannot_change_its_network():
+    wet = beliefs.Node("wet", {"yes": 0.9, "no": 0.1}, parents=["rain"])
+    network = beliefs.BeliefNetwork([beliefs.Node("rain", 0.2), wet])
+    for copy in network, deepcopy(network):
+        with pytest.raises(ValueError, match="read-only"):
+            next(copy.elimination_steps("wet")).used[0].log_values[:] = 0
 
 
 def test_editing_a_staged_prediction_does_not_change_the_next():

@@ -53,22 +53,24 @@ class BeliefNetwork:
         self._parents = {name: node.parents for name, node in given.items()}
         order = parents_first(self._parents)
         states = {name: tuple(node.states) for name, node in given.items()}
-        families = [
-            Family(name, states[name], {parent: states[parent] for parent in parents})
-            for name, parents in self._parents.items()
-        ]
-        self._nodes = {
-            name: replace(node, table=family.tabulate(node.table))
-            for (name, node), family in zip(given.items(), families, strict=True)
-        }
+        self._nodes: dict[str, Node] = {}
+        for name, node in given.items():
+            family = Family(name, states[name], {p: states[p] for p in node.parents})
+            self._nodes[name] = replace(node, table=family.tabulate(node.table))
         self._tables = {name: self.factor(name) for name in order}
+        self._freeze()
         # Making an index takes longer than answering a small query.
         self._indexes = {name: index_of({name: states[name]}) for name in given}
 
     def __setstate__(self, state: dict[str, object]) -> None:
         vars(self).update(state)
-        for node in self._nodes.values():  # NumPy makes the copy of an array writable.
-            node.table.flags.writeable = False
+        self._freeze()  # NumPy makes the copy of an array writable.
+
+    def _freeze(self) -> None:
+        """The nodes are public, and the steps of an elimination show the factors."""
+        for name, node in self._nodes.items():
+            for array in node.table, self._tables[name].log_values:
+                array.flags.writeable = False
 
     @property
     def nodes(self) -> Mapping[str, Node]:

@@ -153,7 +153,7 @@ class _MLP(Learner):
             curve.append(cost)
             self.n_iter_, self.loss_curve_ = number, curve[1:]
             model = copy.copy(self)
-            model.weights_ = w
+            model.weights_ = w.copy()
             yield Epoch(number, cost, held_cost, model)
             if number == 0 or held_cost is None or held_cost < lowest:
                 best, best_number, lowest = w, number, held_cost or 0.0
@@ -188,7 +188,7 @@ class _MLP(Learner):
         X = np.ascontiguousarray(X)
 
         def gradient(point: Floats) -> Floats:
-            """The gradient on whichever rows are the current batch."""
+            """The gradient on the current ``batch``, which the loop below sets."""
             cost, g = network.backpropagate(
                 point, X.take(batch, axis=0), y[batch], loss
             )
@@ -204,7 +204,7 @@ class _MLP(Learner):
             order = rng.permutation(len(X))
             for first in range(0, len(X), self.batch_size):
                 batch = order[first : first + self.batch_size]
-                w = next(path)
+                w = next(path)  # One step of the optimizer, which calls gradient.
             yield w, float(np.average(costs, weights=sizes))
 
     def _build_network(self, n_inputs: int, n_outputs: int) -> Network:
@@ -225,11 +225,8 @@ class _MLP(Learner):
         if isinstance(activation, str):
             activation = _ACTIVATIONS.get(activation, activation)
         if init == "auto":
-            halves = isinstance(activation, _RECTIFIERS) or activation in (
-                "prelu",
-                "glu",
-            )
-            init = "he" if halves else "xavier"
+            by_name = activation in ("prelu", "glu")
+            init = "he" if by_name or isinstance(activation, _RECTIFIERS) else "xavier"
         if not isinstance(activation, str):
             return [Dense(n_in, n_out, init), activation]
         if activation == "prelu":
