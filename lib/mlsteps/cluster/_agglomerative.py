@@ -6,6 +6,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 from scipy.spatial.distance import cdist
 from sklearn.base import ClusterMixin
 
@@ -85,10 +86,7 @@ def cut(merges: list[Merge], n_rows: int) -> Integers:
     top = np.arange(n_rows + len(merges))
     for number, merge in reversed(list(enumerate(merges, start=n_rows))):
         top[[merge.first, merge.second]] = top[number]
-    _, first_rows, labels = np.unique(
-        top[:n_rows], return_index=True, return_inverse=True
-    )
-    return first_rows.argsort().argsort()[labels]
+    return pd.factorize(top[:n_rows])[0]
 
 
 @dataclass(eq=False, repr=False)

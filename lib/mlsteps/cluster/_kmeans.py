@@ -46,7 +46,8 @@ def lloyd(X: Floats, centers: Floats) -> Iterator[KMeansStep]:
     n, k = len(X), len(centers)
     squared_lengths = np.einsum("ij,ij->i", X, X)
     while True:
-        # Assignment step. ‖x‖² is the same for every center, so it is added afterward.
+        # Assignment step: the μ with the least ‖x − μ‖² = ‖x‖² − 2 x · μ + ‖μ‖². The
+        # first term is the same for every center, so it is added afterward.
         labels, without_x = nearest(X, centers)
         squared_distances = np.maximum(squared_lengths + without_x, 0)
 
@@ -166,7 +167,7 @@ class KMeans(ClusterMixin, Unsupervised):
         # Far from the origin, ‖μ‖² − 2 x · μ would lose its digits.
         origin = np.ones(len(matrix)) @ matrix / len(matrix)
         matrix = np.subtract(matrix, origin, order="C")
-        settled = self.tol * np.vdot(matrix, matrix) / matrix.size
+        tolerance = self.tol * np.vdot(matrix, matrix) / matrix.size
         results = []
         for run, centers in enumerate(self._starts(matrix, origin)):
             rounds, n_rounds = lloyd(matrix, centers), 0
@@ -174,7 +175,7 @@ class KMeans(ClusterMixin, Unsupervised):
             for _, before, labels, inertia, after in shown:
                 n_rounds += 1
                 yield KMeansStep(run, before + origin, labels, inertia, after + origin)
-                if np.sum((after - before) ** 2) <= settled:
+                if np.sum((after - before) ** 2) <= tolerance:
                     break
             # Once more, so that the labels belong to the centers as they ended.
             results.append((next(rounds), n_rounds))

@@ -49,6 +49,7 @@ def e_step(
         whitened = (X - means[c]) @ np.linalg.inv(root).T
         mahalanobis_squared = np.einsum("ij,ij->i", whitened, whitened)
         log_normalizer = np.log(root.diagonal() * math.sqrt(2 * math.pi)).sum()
+        # ln π_c + ln f_c(x), where f_c is the component's normal density.
         log_joint[c] = math.log(weights[c]) - log_normalizer - mahalanobis_squared / 2
     highest = log_joint.max(axis=0)  # Log-sum-exp: now not every exponential is 0.
     joint = np.exp(log_joint - highest)

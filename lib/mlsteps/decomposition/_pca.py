@@ -25,7 +25,8 @@ def principal_axes(X: Floats, mean: Floats) -> tuple[Floats, Floats]:
     """
     n, d = X.shape
     if n > d:
-        # C'C is small and has the same V, but loses variances under 1e-16 of the most.
+        # C'C is small and has the same V. But a variance of 1e-10 of the largest keeps
+        # only six digits in it, so for those we decompose C itself.
         means = np.tile(mean, (min(n, _ROWS), 1))  # Quicker than broadcasting.
         blocks = (X[at : at + _ROWS] - means[: n - at] for at in range(0, n, _ROWS))
         scatter = np.asarray(sum(C.T @ C for C in blocks))

@@ -104,8 +104,8 @@ class BinnedSample(Sample):
             low = self.bins.highest.item(column, cut)
             return low, self.bins.lowest.item(column, cut + 1 + after)
 
-        barred = empty | leave_too_few(left[-1], min_leaf)
-        return Sweep(features, barred, gap, histograms[:k], left[0])
+        invalid = empty | leave_too_few(left[-1], min_leaf)
+        return Sweep(features, invalid, gap, histograms[:k], left[0])
 
 
 class Bins:

@@ -68,11 +68,11 @@ def _read(board: str) -> tuple[tuple[int, ...], int]:
         raise ValueError(
             f"A board is a string of nine of 'X', 'O' and '.'; got {board!r}."
         )
-    return _judge(board)
+    return _moves_and_utility(board)
 
 
 @cache  # Few boards exist.
-def _judge(board: str) -> tuple[tuple[int, ...], int]:
+def _moves_and_utility(board: str) -> tuple[tuple[int, ...], int]:
     lines = {board[a] + board[b] + board[c] for a, b, c in TicTacToe.lines}
     x_won, o_won = "XXX" in lines, "OOO" in lines
     lead = board.count("X") - board.count("O")

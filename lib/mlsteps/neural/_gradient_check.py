@@ -63,9 +63,10 @@ def check_gradient(
     overall = float(np.linalg.norm(claimed - measured)) / (scale or 1.0)
 
     # The estimate is uncertain by the rounding of f, and by what another step changes.
-    wobble = np.abs(measured - numerical_gradient(f, w, step=2 * step)).max(initial=0)
-    noise = wobble + np.spacing(abs(f(point.copy()))) / step
-    gaps = np.abs(claimed - measured)
-    wrong = gaps > 100 * noise
-    alone = gaps[wrong] / (np.abs(claimed) + np.abs(measured))[wrong]
+    coarser = numerical_gradient(f, w, step=2 * step)
+    truncation = np.abs(measured - coarser).max(initial=0)
+    noise = truncation + np.spacing(abs(f(point.copy()))) / step
+    errors = np.abs(claimed - measured)
+    wrong = errors > 100 * noise
+    alone = errors[wrong] / (np.abs(claimed) + np.abs(measured))[wrong]
     return float(alone.max(initial=overall))

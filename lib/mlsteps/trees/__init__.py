@@ -1,7 +1,7 @@
 """Decision trees for classes and for numbers, on tables as they come."""
 
 # To follow a fit, read _growing (the loop), _splitter (the best test at one node) and
-# _criteria (the impurities). _sample sorts the rows and deals them to the branches.
+# _criteria (the impurities). _sample keeps the rows sorted, and partitions them.
 # The names imported "as" themselves serve other packages.
 from mlsteps.trees._criteria import (
     classification_error,

@@ -95,15 +95,15 @@ class DecisionTree(Learner):
         The leaf whose split lowers the tree's impurity most goes first. The model is
         fitted once the steps run out; until then, use each step's ``tree``.
         """
-        everyone = training_sample(self, X, y, sample_weight)
-        self._check_combinations(everyone)
+        all_rows = training_sample(self, X, y, sample_weight)
+        self._check_combinations(all_rows)
         grows_on_a_part = self.early_stopping or self.pruning == "reduced_error"
         chooses_alpha = self.pruning == "cost_complexity" and self.ccp_alpha is None
-        part = everyone
+        part = all_rows
         held_out = validation_sample(self, X_val, y_val, new_classes=True)
         if held_out is None and (grows_on_a_part or chooses_alpha):
             part, held_out = part.hold_out(self.validation_fraction, self.random_state)
-        training = part if grows_on_a_part else everyone
+        training = part if grows_on_a_part else all_rows
 
         grower, approve = self._grower(), None
         if self.early_stopping and held_out:
@@ -376,8 +376,8 @@ def candidate_splits(
             threshold = split.threshold if column.is_numeric else np.nan
             row = [column.name, test, threshold, max(0.0, root.impurity - gain), gain]
             if criterion == "gain_ratio":
-                row.append(_splitter.split_information(sample, split))
-                row.append(_splitter.gain_ratio(sample, split, gain))
+                row.append(_splitter.split_information_of(sample, split))
+                row.append(_splitter.gain_ratio_of(sample, split, gain))
             rows.append(row)
     names = ["attribute", "test", "threshold", "impurity", "gain"]
     if criterion == "gain_ratio":

@@ -50,7 +50,7 @@ class GrowthStep:
 
     @property
     def tree(self) -> Tree:
-        """A copy of the tree as it stood, made only when you ask for it."""
+        """The tree as it stood, made when you ask. Its nodes are the model's own."""
         nodes = self._growing.nodes[: self._size]
         later = [
             i for i, n in enumerate(nodes) if n.split and n.children[0] >= len(nodes)

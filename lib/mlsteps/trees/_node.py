@@ -19,7 +19,7 @@ class Split(NamedTuple):
 
     With ``groups``, branch b takes the level codes ``groups[b]``. Otherwise branch 0
     takes values up to ``threshold``, which lies in the ``gap`` between two values seen
-    in training, and branch 1 takes the rest.
+    in training, and branch 1 takes the rest. Any ``bias_correction`` is in the gain.
 
     >>> Split(0, gain=0.1, threshold=2.5).branches(np.array([1, 4, np.nan])).tolist()
     [0, 1, -1]

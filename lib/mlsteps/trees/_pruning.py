@@ -15,23 +15,22 @@ from mlsteps.trees._sample import Sample
 from mlsteps.trees._tree import Tree
 
 #: Costs are tied when they differ by less than this fraction.
-TIE = 1e-9
+COST_TIE = 1e-9
 
 
 class History:
     """``tree`` is a working copy of the grown tree. Every change to it is logged."""
 
     def __init__(self, grown: Tree) -> None:
-        self.grown, self.tree = grown, replace(grown, nodes=grown.nodes.copy())
-        self.log: list[tuple[int, Node]] = []
+        self.tree = grown.cut()
+        self.log = list(enumerate(grown.nodes))
 
     def put(self, index: int, node: Node) -> None:
         self.tree.nodes[index] = node
         self.log.append((index, node))
 
     def replay(self, n_changes: int) -> Tree:
-        changed, nodes = dict(self.log[:n_changes]), enumerate(self.grown.nodes)
-        return replace(self.grown, nodes=[changed.get(i, node) for i, node in nodes])
+        return replace(self.tree, nodes=list(dict(self.log[:n_changes]).values()))
 
 
 @dataclass
@@ -84,7 +83,7 @@ class EarlyStopping:
         branches = _follow(sample, parent, children)
         self._at_leaf.update(zip(parent.children, branches, strict=True))
         after = sum(map(Sample.errors, branches, children))
-        return after < sample.errors(parent) * (1 - TIE)
+        return after < sample.errors(parent) * (1 - COST_TIE)
 
 
 @dataclass(frozen=True)
@@ -160,8 +159,8 @@ class BottomUpPruner:
     def steps(self, train: Sample, valid: Sample | None) -> Iterator[PruningStep]:
         """Judge each test once all the tests below it have been judged."""
         # Sending rows down the tree is most of the work, so send only those needed.
-        nobody = train.take(np.arange(0))
-        stack = [(0, train if self.raising else nobody, valid or nobody, False)]
+        no_rows = train.take(np.arange(0))
+        stack = [(0, train if self.raising else no_rows, valid or no_rows, False)]
         while stack:
             index, train, valid, children_done = stack.pop()
             node, self.seen[index] = self.nodes[index], (train, valid)
@@ -209,8 +208,8 @@ class BottomUpPruner:
 
     def beats(self, simpler: float, other: float) -> bool:
         if self.prune_ties:
-            return simpler <= other * (1 + TIE) + self.cost.margin
-        return simpler < other * (1 - TIE)
+            return simpler <= other * (1 + COST_TIE) + self.cost.margin
+        return simpler < other * (1 - COST_TIE)
 
     def recount(
         self, index: int, top: Node, train: Sample, valid: Sample
@@ -260,7 +259,7 @@ def weakest_links(tree: Tree, limit: float = math.inf) -> Iterator[PruningStep]:
 
     standing = set(tests)
     heap = sorted((effective_alpha(index), index) for index in tests)
-    while heap and heap[0][0] <= limit * (1 + TIE):
+    while heap and heap[0][0] <= limit * (1 + COST_TIE):
         queued_at, index = heapq.heappop(heap)
         if index not in standing:
             continue
@@ -281,17 +280,18 @@ def weakest_links(tree: Tree, limit: float = math.inf) -> Iterator[PruningStep]:
 
 
 def best_alpha(tree: Tree, validation: Sample) -> float:
-    """An alpha that gives the smallest of the trees that do best in validation."""
+    """An alpha for the last tree on the pruning path that does best in validation."""
     losses, pruned = np.zeros(len(tree.nodes)), tree.cut()  # each node's, as a leaf
     for index, rows, shares in tree.route(validation.columns.T[validation.rows]):
         losses[index] = validation.take(rows, shares).errors(tree.nodes[index])
+    # The path starts at alpha = 0, which cuts nothing, not even a useless test.
     loss_from = {0.0: (loss := losses[tree.leaves()].sum())}
     for step in weakest_links(tree):
         loss += losses[step.node] - losses[pruned.leaves(step.node)].sum()
         pruned.nodes[step.node] = pruned.nodes[step.node].with_split(None)
         if step.alpha:
             loss_from[step.alpha] = loss
-    good_enough = min(loss_from.values()) + TIE * max(loss_from.values())
+    good_enough = min(loss_from.values()) + COST_TIE * max(loss_from.values())
     low = max(alpha for alpha, loss in loss_from.items() if loss <= good_enough)
     # The same tree holds until the next alpha, so take the middle of that stretch.
     if later := [alpha for alpha in loss_from if alpha > low]:

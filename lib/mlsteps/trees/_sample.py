@@ -46,17 +46,17 @@ class Sweep:
     """
 
     features: Integers
-    barred: Mask
+    invalid: Mask
     gap: Callable[[int, int], tuple[float, float]]
     sums: Floats
     weight: Floats
 
-    def without_barred_cuts(self) -> "Sweep":
+    def without_invalid_cuts(self) -> "Sweep":
         """Where few values differ, it is quicker to add up the rows between them."""
-        cuts = np.append(np.flatnonzero(~self.barred.all(axis=0)), -1)
+        cuts = np.append(np.flatnonzero(~self.invalid.all(axis=0)), -1)
         return Sweep(
             self.features,
-            barred=self.barred[:, cuts],
+            invalid=self.invalid[:, cuts],
             gap=lambda j, cut: self.gap(j, cuts.item(cut)),
             sums=np.add.reduceat(self.sums, np.append(0, cuts[:-1] + 1), axis=-1),
             weight=self.weight[..., cuts],
@@ -108,10 +108,7 @@ class Sample:
 
     def take(self, positions: Integers, fractions: Floats | None = None) -> Self:
         """The rows at some rising positions, or these fractions of them."""
-        if self.unweighted:  # They are all 1, so a slice will do, and copies nothing.
-            weights = shares = self.weights[: len(positions)]
-        else:
-            weights, shares = self.weights[positions], self.shares[positions]
+        weights, shares = self.weights[positions], self.shares[positions]
         if fractions is not None:
             weights, shares = weights * fractions, shares * fractions
         part = type(self)(
@@ -146,8 +143,6 @@ class Sample:
 
     def errors(self, node: Node) -> float:
         """The errors, or the squared error, if ``node`` answers for all these rows."""
-        if len(self.rows) == 0:
-            return 0.0
         return float(self.weights @ self.criterion.errors(self.y, node))
 
     def partition(self, split: Split, sizes: list[float] | None = None) -> list[Self]:
@@ -237,11 +232,11 @@ class Sample:
         else:
             order, x = self._sorted
 
-        # No cut parts equal values: barred[j, i] is x[j, i] == x[j, i + 1], and is
+        # No cut parts equal values: invalid[j, i] is x[j, i] == x[j, i + 1], and is
         # computed on flat arrays for speed. Nor can a cut follow the last row.
-        barred, flat = np.empty(x.shape, dtype=bool), x.ravel()
-        np.equal(flat[:-1], flat[1:], out=barred.ravel()[:-1])
-        barred[:, -1] = True
+        invalid, flat = np.empty(x.shape, dtype=bool), x.ravel()
+        np.equal(flat[:-1], flat[1:], out=invalid.ravel()[:-1])
+        invalid[:, -1] = True
 
         sums = pick(stats.sums, order, -1)
         if self.unweighted:
@@ -255,16 +250,16 @@ class Sample:
             size = weight
             if not self.unweighted:
                 size = (self.shares[order] * ~np.isnan(x)).cumsum(axis=-1)
-            barred |= leave_too_few(size, min_leaf)
+            invalid |= leave_too_few(size, min_leaf)
 
         def gap(j: int, cut: int) -> tuple[float, float]:
             column = self.columns[features.item(j)]
             low, high = order.item(j, cut), order.item(j, cut + 1)
             return column.item(self.rows.item(low)), column.item(self.rows.item(high))
 
-        sweep = Sweep(features, barred, gap, sums, weight)
-        if (n := len(self.rows)) > 500 and x.size - np.count_nonzero(barred) < n / 4:
-            return sweep.without_barred_cuts()
+        sweep = Sweep(features, invalid, gap, sums, weight)
+        if (n := len(self.rows)) > 500 and x.size - np.count_nonzero(invalid) < n / 4:
+            return sweep.without_invalid_cuts()
         return sweep
 
     def level_totals(

@@ -16,7 +16,7 @@ import numpy as np
 
 from mlsteps.arrays import Floats, Integers, Labels, Mask, Seed
 from mlsteps.tables import Schema
-from mlsteps.trees._criteria import IMPURITIES, TINY, sum_of_squares
+from mlsteps.trees._criteria import IMPURITIES, TINY, SquaredError, sum_of_squares
 from mlsteps.trees._node import Node, Split
 from mlsteps.trees._sample import SLACK, Sample, Statistics, Sweep
 
@@ -39,8 +39,8 @@ def threshold_splits(sweep: Sweep, stats: Statistics, choose: Chooser) -> list[S
     # left of cut i in column j, and n_left is their weight, |L|.
     left, n_left = np.add.accumulate(sweep.sums, -1, out=sweep.sums), sweep.weight
 
-    # Gain = I(D) − |L|/|D| I(L) − |R|/|D| I(R), and stats.total is |D|. Gini and the
-    # variance mostly take the shortcut under "else". Missing values and bins do not.
+    # Gain = I(D) − |L|/|D| I(L) − |R|/|D| I(R), and stats.total is |D|. The first case
+    # computes just that. The second is a shortcut for Gini and the variance.
     if not stats.centered:
         # The last totals are the whole node's, and the right branch has the rest.
         right, n_right = left[..., -1:] - left, n_left[..., -1:] - n_left
@@ -58,7 +58,7 @@ def threshold_splits(sweep: Sweep, stats: Statistics, choose: Chooser) -> list[S
         # That leaves a gain of (S²/|L| + S²/|R|) / |D|, which is:
         sizes = np.maximum(n_left * (stats.total - n_left), TINY * stats.total**2)
         gains = sum_of_squares(left) / sizes  # S² / (|L| |R|)
-    np.putmask(gains, sweep.barred, -np.inf)  # as between two equal values
+    np.putmask(gains, sweep.invalid, -np.inf)  # as between two equal values
 
     splits = []
     for j, cut in choose(gains):
@@ -121,11 +121,11 @@ class Splitter:
 
     @cached_property
     def shuffles(self) -> Iterator[Integers]:
-        """For one node after another, the columns dealt into sets of ``n_drawn``."""
+        """For one node after another, the columns shuffled into sets of ``n_drawn``."""
         rng, n = np.random.default_rng(self.random_state), len(self.features)
         # Ties go to the earlier column, so each set is sorted. Offsets keep them apart.
         offsets = self.features // self.n_drawn * n
-        while True:  # A few columns are quicker to deal for many nodes at a time.
+        while True:  # A few columns are quicker to draw for many nodes at a time.
             shuffled = rng.permuted(np.tile(self.features, (1 + 1000 // n, 1)), axis=1)
             yield from np.sort(shuffled + offsets) - offsets
 
@@ -226,7 +226,7 @@ class Splitter:
         """The gain ratio as C4.5 Release 8, and Weka's J48, apply it."""
         grouped = self.grouped[features]
         on_levels = self.splits(sample, stats, features[grouped], best_of_each)
-        offers = {split: split.gain for split in on_levels}  # The gain that counts.
+        net_gains = {split: split.gain for split in on_levels}
         for j in features[~grouped].tolist():
             known = float(sample.shares @ ~np.isnan(sample.column(j)))
             per_class = known / len(cast(Labels, sample.criterion.classes))
@@ -235,11 +235,11 @@ class Splitter:
             sweep = sample.sweep(stats, np.array([j]), fewest)
             for split in threshold_splits(sweep, stats, best):
                 # Naming one threshold among many takes bits, which the rows share.
-                price = math.log2(np.count_nonzero(~sweep.barred)) / sample.size()
+                price = math.log2(np.count_nonzero(~sweep.invalid)) / sample.size()
                 if split.gain - price > TIE:
-                    offers[split] = split.gain - price
-        chosen = best_by_gain_ratio(sample, offers, margin=1e-3)
-        if chosen is None or offers[chosen] <= TIE:
+                    net_gains[split] = split.gain - price
+        chosen = best_by_gain_ratio(sample, net_gains, margin=1e-3)
+        if chosen is None or net_gains[chosen] <= TIE:
             return None
         if chosen.groups:
             return chosen
@@ -263,15 +263,11 @@ def due_to_chance(
     L levels dealt at random to n rows explain a share (L − 1) / (n − 1) of the variance
     on average (Dobra and Gehrke, 2001), and no grouping of them explains more.
     """
-
-    def squares(sums: Floats, weight: Floats) -> Floats:
-        return sum_of_squares(sums) / (weight + TINY)  # (Σ y)² / n
-
-    known = ~np.isnan(column)
+    squared_error, known = SquaredError().total_impurity, ~np.isnan(column)
     sums, weights = stats.sums[:, known], stats.weights[known]
-    of_mean = squares(sums.sum(axis=1), weights.sum())
-    explained = sum(squares(side[:-2], side[-2]) for side in (left, right)) - of_mean
-    total = squares(sums, weights).sum() - of_mean
+    before = squared_error(sums.sum(axis=1), weights.sum())
+    explained = before - sum(squared_error(s[:-2], s[-2]) for s in (left, right))
+    total = before - squared_error(sums, weights).sum()  # with each row on its own
     # If every weight is 1, these three are L, n and 1.
     w, (_, codes) = weights + TINY, np.unique(column[known], return_inverse=True)
     n_levels = (np.bincount(codes, w * w) / np.bincount(codes, w)).sum()
@@ -287,14 +283,14 @@ def best_by_gain_ratio(
     # gain is at least the average, give or take a margin.
     average = sum(gains.values()) / max(1, len(gains))
     good = [split for split in sorted(gains) if gains[split] >= average - margin]
-    return _highest(good, lambda split: gain_ratio(sample, split, gains[split]))
+    return _highest(good, lambda split: gain_ratio_of(sample, split, gains[split]))
 
 
-def gain_ratio(sample: Sample, split: Split, gain: float) -> float:
-    return gain / split_information(sample, split) if gain > TIE else 0.0
+def gain_ratio_of(sample: Sample, split: Split, gain: float) -> float:
+    return gain / split_information_of(sample, split) if gain > TIE else 0.0
 
 
-def split_information(sample: Sample, split: Split) -> float:
+def split_information_of(sample: Sample, split: Split) -> float:
     """As in C4.5, the rows with a missing value count as one more branch."""
     sizes = sample.branch_weights(split)
     total = math.fsum(sizes)
@@ -309,8 +305,6 @@ def _highest(splits: list[Split], score: Callable[[Split], float]) -> Split | No
 
 
 def _blocks(features: Integers, numbers_each: int) -> list[Integers]:
-    if 0 < len(features) * numbers_each <= BLOCK:
-        return [features]
     size = max(1, BLOCK // numbers_each)
     return [features[start : start + size] for start in range(0, len(features), size)]
 
