@@ -85,6 +85,13 @@ def test_a_scorer_of_your_own_is_given_the_test_table():
     assert 0 <= result.low < result.score < result.high <= 40
 
 
+def test_a_models_own_score_serves_as_the_metric():
+    table, y = np.zeros((4, 1)), ["no", "no", "no", "yes"]
+    model = evaluation.DummyClassifier().fit(table, y)
+    own = metrics.check_scoring(model)
+    assert evaluation.final_test(model, table, y, metric=own).score == 0.75
+
+
 def test_the_final_interval_counts_groups_and_not_rows():
     model, metric = (
         evaluation.DummyRegressor().fit(X.to_numpy(), y),

@@ -183,3 +183,9 @@ def test_people_who_agree_by_coincidence_are_no_copies_until_the_table_is_double
     assert compare(DUMMY, X, y, cv=2).notes == ()
     twice = [pd.concat([part, part], ignore_index=True) for part in (X, y)]
     assert "rows are copies" in compare(DUMMY, *twice, cv=2).notes[0]
+
+
+@pytest.mark.parametrize("evaluate", [evaluation.cross_validate, evaluation.holdout])
+def test_a_copy_in_another_group_is_still_a_copy(evaluate):
+    table = TWICE.assign(site=np.arange(400) // 10)
+    assert evaluate(TREE, table, FLIPS, groups="site", random_state=0).mean > 0.35

@@ -184,3 +184,36 @@ def test_a_function_that_hides_its_positive_class_is_refused():
         evaluation.cross_validate(*data, cv=2, metric=declaring)
     with pytest.raises(ValueError, match="sets pos_label inside"):
         evaluation.cross_validate(*data, cv=2, metric=hiding)
+
+
+def precision_area(y, p):
+    return metrics.average_precision_score(y, p)
+
+
+AREA_OF_ZEROS = partial(metrics.average_precision_score, pos_label=0)
+
+
+@pytest.mark.parametrize(
+    ("metric", "first"),
+    [
+        (precision_area, 1),
+        (lambda y, p: precision_area(y, p), 1),
+        (lambda y, p: AREA_OF_ZEROS(y, p), 0),
+    ],
+)
+def test_a_wrapped_measure_gets_the_scores_of_its_own_positive_class(metric, first):
+    rng = np.random.default_rng(0)
+    table = rng.normal(size=(200, 3))
+    labels = first + (table[:, 0] + rng.normal(size=200) > 0)
+    train, test = np.arange(100), np.arange(100, 200)
+    model = LogisticRegression().fit(table[train], labels[train])
+    expected = metrics.average_precision_score(
+        labels[test] == first, model.predict_proba(table[test])[:, 0]
+    )
+    options = {"metric": metric, "cv": [(train, test)]}
+    estimate = evaluation.cross_validate(model, table, labels, **options)
+    assert estimate.mean == pytest.approx(expected)
+
+    labels[test] = first
+    with pytest.raises(ValueError, match="needs positives and negatives"):
+        evaluation.cross_validate(model, table, labels, **options)

@@ -74,8 +74,10 @@ class Problem:
         if (table := view_as_frame(X)) is None:
             return cls(X, targets, scorer, codes)
         kept = require_columns("keep", () if keep is None else keep, table)
-        found, copies = find_leaks(table, targets, kept)
-        identifiers = [] if keep is None else [name for name in found if name != column]
+        # No model sees the groups' column, so it cannot tell two copies apart.
+        shown = table if column is None else table.drop(columns=column)
+        found, copies = find_leaks(shown, targets, kept) if shown.size else ([], None)
+        identifiers = [] if keep is None else found
         problem = cls(X, targets, scorer, codes, copies, identifiers, column)
         if len(problem.hidden) == table.shape[1]:
             raise ValueError(

@@ -34,7 +34,8 @@ class Scorer:
     """Any metric, as a function of (fitted model, X, y).
 
     ``classes`` are those of the whole table, some of which a fold may lack, and are
-    empty for regression. ``methods`` are the model's that may supply the scores.
+    empty for regression. ``methods`` are the model's that may supply the scores, and
+    ``positive`` is the class that those are for, if it is not the later of two.
     """
 
     function: Callable[..., float]
@@ -42,6 +43,9 @@ class Scorer:
     classes: list[Any]
     takes_model: bool
     methods: tuple[str, ...]
+    positive: Any
+    #: Whether it ranks positives against negatives, and so needs both.
+    compares_classes: bool
 
     @classmethod
     def of(cls, metric: Metric | None, y: Labels, has_classes: bool) -> Self:
@@ -55,26 +59,22 @@ class Scorer:
             )
         name = metric if isinstance(metric, str) else _name_of(function)
         required = [p for p in _parameters(function).values() if _is_required(p)]
-        takes_model = len(required) == 3
-        methods = _methods_for(function) if has_classes and not takes_model else ()
+        takes_model = len(required) == 3 or [p.name for p in required] == ["estimator"]
+        calls = _with_its_calls(function, [])
+        methods = _methods_for(calls) if has_classes and not takes_model else ()
         classes = classes_in(y) if has_classes else []
-        if methods and len(classes) == 2:
-            _require_known_positive(function, classes)
+        positive = _positive_class(calls, classes) if methods else None
         # The scores of many classes are comparable across rows only as probabilities.
         if methods == _SCORES and len(classes) > 2:
             methods = _SCORES[::-1]
-        return cls(function, name, classes, takes_model, methods)
+        ranks = any(re.search("roc_auc|average_precision", _name_of(f)) for f in calls)
+        return cls(function, name, classes, takes_model, methods, positive, ranks)
 
     @property
     def measure(self) -> str:
         """The metric's name in words: ``accuracy_score`` is "accuracy"."""
         words = self.name.removesuffix("_score").replace("_", " ")
         return words.replace("roc auc", "ROC AUC")
-
-    @property
-    def compares_classes(self) -> bool:
-        """Whether the measure ranks positives against negatives, and so needs both."""
-        return "roc_auc" in self.name or "average_precision" in self.name
 
     @property
     def reads_the_table(self) -> bool:
@@ -111,10 +111,8 @@ class Scorer:
             options["labels"] = self.classes
         if len(self.classes) != 2:
             return float(self.function(y, scores, **options))
-        positive = self.classes[1]
+        positive = self.classes[1] if self.positive is None else self.positive
         if "pos_label" in parameters:
-            if parameters["pos_label"].default is not None:
-                positive = parameters["pos_label"].default
             options["pos_label"] = positive
         column = 0 if positive == self.classes[0] else 1
         return float(self.function(y, scores[:, column], **options))
@@ -189,21 +187,27 @@ def _declared_methods(function: Any) -> tuple[str, ...]:
     return _METHODS.get(second, ())
 
 
-def _methods_for(function: Any) -> tuple[str, ...]:
+def _with_its_calls(function: Any, found: list[Any]) -> list[Any]:
+    """``function`` and, if the user wrote it, all that it calls, however indirectly."""
+    found.append(function)
+    if _is_users_own(inner := _unwrapped(function)):
+        used = inspect.getclosurevars(inner)
+        named = [*used.nonlocals.values(), *used.globals.values()]
+        named += [getattr(sklearn.metrics, n, None) for n in inner.__code__.co_names]
+        for other in filter(callable, named):
+            if not any(other is earlier for earlier in found):
+                _with_its_calls(other, found)
+    return found
+
+
+def _methods_for(calls: list[Any]) -> tuple[str, ...]:
     """The methods that give what the metric measures, if that is not labels.
 
     ``lambda y, p: roc_auc_score(y, p)`` would take labels without complaint and return
     a wrong area. So a function is also given what the measures that it calls need.
     """
-    if declared := _declared_methods(function):
-        return declared
-    if not _is_users_own(inner := _unwrapped(function)):
-        return ()
-    used = inspect.getclosurevars(inner)
-    called = [*used.nonlocals.values(), *used.globals.values()]
-    called += [getattr(sklearn.metrics, name, None) for name in inner.__code__.co_names]
-    needs = [_declared_methods(other) for other in called if callable(other)]
-    return min(filter(None, needs), key=len, default=())
+    own, *others = map(_declared_methods, calls)
+    return own or min(filter(None, others), key=len, default=())
 
 
 def _is_users_own(function: Any) -> bool:
@@ -213,20 +217,27 @@ def _is_users_own(function: Any) -> bool:
     )
 
 
-def _require_known_positive(function: Any, classes: list[Any]) -> None:
-    """A metric gets the second class's scores, unless a parameter names the first."""
-    inner = _unwrapped(function)
-    if not _is_users_own(inner) or "pos_label" in _parameters(function):
-        return
+def _positive_class(calls: list[Any], classes: list[Any]) -> Any:
+    """The first ``pos_label`` on the way from the metric to a measure of scores."""
+    for function in calls if len(classes) == 2 else []:
+        parameter = _parameters(function).get("pos_label")
+        if parameter and (function is calls[0] or _declared_methods(function)):
+            return parameter.default
+        if _is_users_own(inner := _unwrapped(function)) and _passes_pos_label(inner):
+            if _labels_typed_in(inner) == {str(classes[1])}:
+                return None
+            raise ValueError(
+                "The metric sets pos_label inside itself, so it might be given the "
+                "wrong class's scores. Pass functools.partial(measure, pos_label=...), "
+                "or make pos_label a parameter with a default."
+            )
+    return None
+
+
+def _passes_pos_label(function: Any) -> bool:
     # Python keeps the keywords of each call as a tuple among the constants.
-    constants = inner.__code__.co_consts
-    sets_label = any(isinstance(c, tuple) and "pos_label" in c for c in constants)
-    if sets_label and _labels_typed_in(inner) != {str(classes[1])}:
-        raise ValueError(
-            "The metric sets pos_label inside itself, so it might be given the wrong "
-            "class's scores. Pass functools.partial(measure, pos_label=...), or make "
-            "pos_label a parameter with a default."
-        )
+    constants = function.__code__.co_consts
+    return any(isinstance(c, tuple) and "pos_label" in c for c in constants)
 
 
 def _labels_typed_in(function: Any) -> set[str]:
