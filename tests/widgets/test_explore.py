@@ -154,7 +154,8 @@ def test_misuse_is_explained(call, message):
 def test_live_step_buttons_redraw_and_stop_at_the_ends(shown):
     explore(swatch, red=Steps([0, 1]))
     row, picture, _, caption = shown[0].children
-    _, readout, back, _, forward = row.children
+    _, readout, buttons = row.children
+    back, _, forward = buttons.children
     forward.click()
     forward.click()
     assert pixels(picture.value)[0, 0].tolist() == [255, 0, 0]
@@ -184,18 +185,16 @@ def test_a_live_explorer_is_not_disturbed_by_later_cells(shown):
     assert caption.value == "1 and 1"
 
 
-def test_functions_in_lists_and_controls_are_not_disturbed_either(shown):
+def test_a_control_and_a_dict_keep_the_notebooks_own_objects(shown):
     notebook = {"swatch": swatch}
     exec(
-        "x = 1\nf = lambda: x\nnamed, listed = {'f': f}, [f]\n"
-        "draw = lambda g: swatch(named['f']() * listed[0]() * g(), int(g is f))",
+        "f = lambda: 0\nred_of, seen = {f: 1}, {'f': f}\n"
+        "def draw(g): seen['g'] = g; return swatch(red_of[g])",
         notebook,
     )
-    explore(notebook["draw"], g={"none": int, "f": notebook["f"]})
-    exec("x = 0", notebook)
-    buttons, *_, caption = shown[0].children
-    buttons.index = 1
-    assert caption.value == "1 and 1"
+    explore(notebook["draw"], g={"f": notebook["f"]})
+    assert shown[0].children[-1].value == "1 and 0.0"
+    assert notebook["seen"]["g"] is notebook["f"]
 
 
 @pytest.mark.parametrize("error", [ZeroDivisionError, KeyboardInterrupt])

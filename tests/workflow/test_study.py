@@ -219,6 +219,17 @@ def test_an_identifier_keeps_the_locked_rows_through_an_edit_of_the_file(
     assert locked.isin(explored).mean() < 0.15
 
 
+def test_columns_that_only_look_like_identifiers_may_be_mended():
+    table = LOANS[["debt", "late"]].assign(
+        note=[f"Note {i}" for i in range(N)],
+        price=rng.permutation(N) * 1000,
+        tags=[["a", "b"]] * N,
+    )
+    tidied = table.assign(note=table.note.str.lower()).sort_values("price")
+    first, again = (Study(t, "late", ignore="tags") for t in (table, tidied))
+    assert set(again.X_test.index) == set(first.X_test.index)
+
+
 def test_an_identifier_that_rows_share_does_not_name_them():
     table = LOANS.drop(columns="loan_id").assign(branch_id=np.arange(N) % 5)
     first, again = Study(table, "late"), Study(mended(table, "sorted"), "late")

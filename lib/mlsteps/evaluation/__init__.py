@@ -21,7 +21,7 @@ from mlsteps.evaluation._inspection import (
     partial_dependence,
     worst_mistakes,
 )
-from mlsteps.evaluation._leaks import is_identifier as is_identifier
+from mlsteps.evaluation._leaks import is_named_as_identifier as is_named_as_identifier
 from mlsteps.evaluation._learning_curves import LearningCurve, learning_curve
 from mlsteps.evaluation._metrics import (
     accuracy_score,

@@ -33,16 +33,20 @@ def find_leaks(
     identifiers = [
         name
         for name, cells in distinct.items()
-        if name not in keep and is_identifier(str(name), cells)
+        if name not in keep and _is_identifier(str(name), cells)
     ]
     if 0 < len(identifiers) < table.shape[1]:
         copies = join_groups(copies, find_copies(table.drop(columns=identifiers), y))
     return identifiers, copies
 
 
-def is_identifier(name: str, cells: "pd.Series[Any]") -> bool:
+def is_named_as_identifier(name: Hashable) -> bool:
+    return bool(_IDENTIFIER_NAME.search(str(name)))
+
+
+def _is_identifier(name: str, cells: "pd.Series[Any]") -> bool:
     """Named so, or text that hardly repeats, or whole numbers that count rows off."""
-    if _IDENTIFIER_NAME.search(name):
+    if is_named_as_identifier(name):
         return True
     known = cells.dropna().infer_objects()
     if (n := len(known)) < _FEW:

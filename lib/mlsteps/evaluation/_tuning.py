@@ -1,6 +1,7 @@
 """Choose a model's settings, and estimate the error of the choosing as well."""
 
 from collections.abc import Mapping
+from copy import copy
 from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Any
@@ -8,7 +9,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.base import clone
 
 from mlsteps.arrays import Integers, Seed, Table
 from mlsteps.constraints import Integer, constrained
@@ -138,7 +138,7 @@ class _Search:
     def run(self, train: Integers, test: Integers | None) -> Any:
         """The score on ``test`` of the best model or, without one, the whole search."""
         part = self.problem.subset(train)
-        search = clone(self.plan).set_params(cv=self._inner_folds(part, train))
+        search = copy(self.plan).set_params(cv=self._inner_folds(part, train))
         search.fit(self.problem.attributes(train), part.y)
         if test is None:
             return search

@@ -189,7 +189,8 @@ class RuleList:
         """One row for each rule, indexed by position."""
         rows = [(_joined(r) or "otherwise", r.prediction, r.n_covered) for r in self]
         table = pd.DataFrame(rows, columns=["if", "then", "rows"]).rename_axis("rule")
-        table[["coverage", "accuracy"]] = [(r.coverage, r.accuracy) for r in self]
+        table["coverage"] = [rule.coverage for rule in self]
+        table["accuracy"] = [rule.accuracy for rule in self]
         return table
 
     def __len__(self) -> int:

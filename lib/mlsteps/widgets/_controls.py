@@ -95,8 +95,8 @@ class Steps(Control):
 
 
 def _is_record(value: object) -> bool:
-    is_array = isinstance(value, np.ndarray)
-    return is_array or is_dataclass(value) or hasattr(value, "_fields")
+    has_fields = is_dataclass(value) or hasattr(value, "_fields")
+    return isinstance(value, np.ndarray) or (has_fields and not hasattr(value, "fit"))
 
 
 #: How long a playing step control rests on each frame.

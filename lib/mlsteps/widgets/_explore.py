@@ -32,7 +32,8 @@ def explore(
     or asks to see it. Paper and slides show it at once.
 
     ``draw`` goes on seeing the notebook's names as they are now. After changing one,
-    run this cell again. Only the methods of your own classes see later changes at once.
+    run this cell again. That holds for the functions that it calls by name, but not for
+    a method, a decorated function, or one from a list, a dict or a control.
 
     On the site, every combination of values is drawn ahead of time, up to 200 of them.
 

@@ -106,11 +106,14 @@ def _row(label: str, control: Control) -> tuple[Any, Any]:
         style["button_width"] = "auto"
         buttons = ipywidgets.ToggleButtons(**settings, style=style)
         return buttons, buttons
+    size = {"width": f"calc(20em + {len(label)}ch)", "max_width": "98%"}
     slider = ipywidgets.SelectionSlider(
-        **settings, style=style, readout=False, layout={"width": "27em"}
+        **settings, style=style, readout=False, layout=size
     )
-    player = _step_buttons(slider) if isinstance(control, Steps) else []
-    return slider, ipywidgets.HBox([slider, _readout(slider, control._texts), *player])
+    parts = [slider, _readout(slider, control._texts)]
+    if isinstance(control, Steps):
+        parts.append(ipywidgets.HBox(_step_buttons(slider)))
+    return slider, ipywidgets.HBox(parts, layout={"flex_flow": "row wrap"})
 
 
 def _readout(slider: Any, texts: list[str]) -> Any:

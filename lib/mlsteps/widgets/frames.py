@@ -121,9 +121,10 @@ def _panels(figure: Figure) -> list[object]:
     asked: list[object] = [figure.get_size_inches().tolist()]
     for ax in figure.axes:
         if spec := ax.get_subplotspec():
-            grid = spec.get_gridspec()
-            ratios = np.r_[grid.get_width_ratios(), grid.get_height_ratios()].tolist()
-            asked.append((spec.get_geometry(), ratios))
+            for place in spec, spec.get_topmost_subplotspec():  # Grids may be nested.
+                grid = place.get_gridspec()
+                ratios = np.r_[grid.get_width_ratios(), grid.get_height_ratios()]
+                asked.append((place.get_geometry(), ratios.tolist()))
         else:
             asked.append(ax.get_position(original=True).bounds)
     return asked

@@ -13,7 +13,7 @@ from mlsteps.evaluation import (
     Problem,
     Sentence,
     column_of,
-    is_identifier,
+    is_named_as_identifier,
     require_columns,
 )
 
@@ -30,9 +30,9 @@ class Study(Sentence):
     as are the columns in ``ignore``. A share ``test_size`` of the rows is locked away
     as ``X_test`` and ``y_test``, and every method but ``test`` works on the rest, ``X``
     and ``y``, in the same ``n_folds`` folds. Which rows are locked depends on
-    ``random_state``, which is fixed by default, and on their identifiers or, without
-    any, their labels in the index. So you can drop or sort rows, mend cells and start
-    again: if each row keeps a name of its own, nearly the same ones are locked.
+    ``random_state``, which is fixed by default, and on a column named like
+    ``loan_id`` or, without one, the index. So you can drop or sort rows, mend cells and
+    start again: if each row keeps its label there, nearly the same ones are locked.
 
     ``groups`` names a column, such as a patient's number, whose rows stay together, as
     copies of a row always do. ``time`` names a column of dates or numbers: the latest
@@ -265,12 +265,13 @@ def _lock_by_lot(
 def _row_names(table: pd.DataFrame) -> list[str]:
     """Each row's label, and how many rows before it have the same one.
 
-    An identifier is preferred to the index, since it outlasts an edit of the file.
+    An identifier is preferred to the index, since it outlasts an edit of the file. It
+    must be named as one: text or a price that only looks like one may yet be mended.
     """
     identifiers = (
         cells
         for name, cells in table.items()
-        if cells.nunique() > 0.9 * len(cells) and is_identifier(str(name), cells)
+        if is_named_as_identifier(name) and cells.nunique() > 0.9 * len(cells)
     )
     labels = pd.Series(_spelled(next(identifiers, table.index)))
     counts = labels.groupby(labels).cumcount()
