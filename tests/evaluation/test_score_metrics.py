@@ -217,3 +217,13 @@ def test_a_wrapped_measure_gets_the_scores_of_its_own_positive_class(metric, fir
     labels[test] = first
     with pytest.raises(ValueError, match="needs positives and negatives"):
         evaluation.cross_validate(model, table, labels, **options)
+
+
+def test_a_metric_may_call_a_function_whose_variables_are_not_all_set():
+    def helper(y_true, p):
+        return area(y_true, p) if len(p) else set_later
+
+    options = {"cv": FOLDS, "metric": lambda y_true, p: helper(y_true, p)}
+    found = evaluation.cross_validate(GaussianNB(), X, y, **options)
+    set_later = np.nan
+    assert found.scores == pytest.approx(expected(GaussianNB(), "roc_auc"))

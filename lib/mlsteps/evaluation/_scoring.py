@@ -3,6 +3,7 @@
 import inspect
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import partial
@@ -191,9 +192,12 @@ def _with_its_calls(function: Any, found: list[Any]) -> list[Any]:
     """``function`` and, if the user wrote it, all that it calls, however indirectly."""
     found.append(function)
     if _is_users_own(inner := _unwrapped(function)):
-        used = inspect.getclosurevars(inner)
-        named = [*used.nonlocals.values(), *used.globals.values()]
-        named += [getattr(sklearn.metrics, n, None) for n in inner.__code__.co_names]
+        names = inner.__code__.co_names
+        named = [inner.__globals__.get(name) for name in names]
+        named += [getattr(sklearn.metrics, name, None) for name in names]
+        for cell in inner.__closure__ or ():
+            with suppress(ValueError):  # The variable has no value yet.
+                named.insert(0, cell.cell_contents)
         for other in filter(callable, named):
             if not any(other is earlier for earlier in found):
                 _with_its_calls(other, found)
