@@ -9,6 +9,7 @@ quicker than a sandbox; test_grading.py covers that.
 import re
 import shutil
 import tomllib
+from contextlib import chdir
 from copy import deepcopy
 from functools import cache
 from pathlib import Path
@@ -18,6 +19,7 @@ from nbformat.v4 import new_code_cell
 from nbgrader.utils import is_solution
 from tests.teaching.in_process import grade
 
+from mlsteps.cli import main
 from mlsteps.teaching.labs.lab import Lab, as_file, find_lab, is_check
 from mlsteps.teaching.labs.without_answers import without_answers
 
@@ -186,3 +188,35 @@ def test_no_lab_can_be_mistaken_for_another():
     cells = [cell for name in NAMES for cell in lab_called(name).source.cells]
     ids = [cell.id for cell in cells if is_check(cell) or is_solution(cell)]
     assert len(ids) == len(set(ids))
+
+
+LISTING = """
+def versions(tree):
+    yield 1, tree["errors"]
+    if "children" in tree:
+        left, right = tree["children"]
+        for a, first in versions(left):
+            yield from ((a + b, first + second) for b, second in versions(right))
+
+def fewest_errors(tree):
+    table = {}
+    for size, errors in versions(tree):
+        table[size] = min(errors, table.get(size, errors))
+    return table
+"""
+
+
+def test_listing_every_pruned_tree_loses_that_hidden_check_alone(tmp_path, read_marks):
+    notebook = solution_with(
+        lab_called("04-pruning"), "fewest-errors", lambda _: LISTING
+    )
+    notebook.cells = [c for c in notebook.cells if "experiment" not in c.id]
+    (tmp_path / "class").mkdir()
+    (tmp_path / "class" / "student-01.ipynb").write_bytes(as_file(notebook))
+    with chdir(ROOT):
+        assert (
+            main(["grade", "4", str(tmp_path / "class"), "--seed=1", "--timeout=3"])
+            == 0
+        )
+    row = read_marks(tmp_path / "class-graded")["student-01"]
+    assert (row["mark"], row["check:fewest-errors-hidden"]) == ("17", "0")

@@ -103,7 +103,7 @@ def k_means(rng: StableRandom) -> Problem | None:
             Part(
                 3,
                 "Assign the examples again, and find the inertia. Has k-means "
-                "converged?",
+                "converged? Say how you can tell.",
                 f"{working(second, centers)} It has **not converged**, because "
                 f"{_listed(movers)} changed cluster.",
             ),

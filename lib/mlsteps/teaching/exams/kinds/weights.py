@@ -62,8 +62,9 @@ def perceptron(rng: StableRandom) -> Problem | None:
             ),
             Part(
                 1,
-                "Would a third pass change anything?",
-                f"**No.** The margins are now ${vector(margins[8:])}$, all positive.",
+                "Find the four margins now. Would a third pass change anything?",
+                f"They are ${vector(margins[8:])}$. All are positive, so it would "
+                "change **nothing**.",
             ),
             Part(
                 1,
