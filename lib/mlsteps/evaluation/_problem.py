@@ -164,7 +164,7 @@ class Problem:
 
     def can_score(self, rows: Integers) -> bool:
         """Whether these rows have every class, if the measure needs that."""
-        if not self.scorer.compares_classes:
+        if not self.scorer.needs_both_classes:
             return True
         return len(pd.unique(self.y[rows])) == len(pd.unique(self.y))
 

@@ -1,12 +1,8 @@
 """Give a measure what it measures: labels, scores or probabilities."""
 
-import inspect
-import re
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from difflib import get_close_matches
-from functools import partial
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -15,19 +11,18 @@ import sklearn  # It loads sklearn.metrics, which is slow in a browser, at first
 
 from mlsteps.arrays import Floats, Labels, Table
 from mlsteps.evaluation._inputs import classes_in
+from mlsteps.evaluation._metric_inputs import (
+    SCORES,
+    name_of,
+    needs_both_classes,
+    parameters_of,
+    positive_class,
+    response_methods,
+    takes_model,
+)
 from mlsteps.evaluation._metrics import error_rate, mean_squared_error
 
 Metric: TypeAlias = Callable[..., float] | str
-
-_SCORES = ("decision_function", "predict_proba")
-_PROBABILITIES = ("predict_proba",)
-#: What a classifier is asked for, by the name of the metric's second parameter.
-_METHODS = {
-    "y_score": _SCORES,
-    "y_proba": _PROBABILITIES,
-    "y_prob": _PROBABILITIES,
-    "pred_decision": ("decision_function",),
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +31,7 @@ class Scorer:
 
     ``classes`` are those of the whole table, some of which a fold may lack, and are
     empty for regression. ``methods`` are the model's that may supply the scores, and
-    ``positive`` is the class that those are for, if it is not the later of two.
+    ``positive`` is the class that those are for, if there are two.
     """
 
     function: Callable[..., float]
@@ -45,8 +40,7 @@ class Scorer:
     takes_model: bool
     methods: tuple[str, ...]
     positive: Any
-    #: Whether it ranks positives against negatives, and so needs both.
-    compares_classes: bool
+    needs_both_classes: bool
 
     @classmethod
     def of(cls, metric: Metric | None, y: Labels, has_classes: bool) -> Self:
@@ -58,18 +52,17 @@ class Scorer:
                 "metric must be a function of (y_true, y_pred), such as "
                 f"accuracy_score, or one of scikit-learn's scorers; got {metric!r}."
             )
-        name = metric if isinstance(metric, str) else _name_of(function)
-        required = [p for p in _parameters(function).values() if _is_required(p)]
-        takes_model = len(required) == 3 or [p.name for p in required] == ["estimator"]
-        calls = _with_its_calls(function, [])
-        methods = _methods_for(calls) if has_classes and not takes_model else ()
+        name = metric if isinstance(metric, str) else name_of(function)
         classes = classes_in(y) if has_classes else []
-        positive = _positive_class(calls, classes) if methods else None
-        # The scores of many classes are comparable across rows only as probabilities.
-        if methods == _SCORES and len(classes) > 2:
-            methods = _SCORES[::-1]
-        ranks = any(re.search("roc_auc|average_precision", _name_of(f)) for f in calls)
-        return cls(function, name, classes, takes_model, methods, positive, ranks)
+        is_scorer = takes_model(function)
+        methods = response_methods(function) if has_classes and not is_scorer else ()
+        positive = None
+        if methods and len(classes) == 2:
+            positive = positive_class(function, later=classes[1])
+        elif methods == SCORES and len(classes) > 2:
+            methods = SCORES[::-1]  # Only probabilities are comparable across rows.
+        needs_both = needs_both_classes(function)
+        return cls(function, name, classes, is_scorer, methods, positive, needs_both)
 
     @property
     def measure(self) -> str:
@@ -100,22 +93,21 @@ class Scorer:
         return is_reward
 
     def __call__(self, fitted: Any, X: Table, y: Labels) -> float:
-        if self.compares_classes:
+        if self.needs_both_classes:
             self._require_both_sides(y)
         if self.takes_model:
             return float(self.function(fitted, X, y))
         if not self.methods:
             return float(self.function(y, np.asarray(fitted.predict(X))))
         scores, options = self._scores(fitted, X), {}
-        parameters = _parameters(self.function)
+        parameters = parameters_of(self.function)
         if "labels" in parameters and parameters["labels"].default is None:
             options["labels"] = self.classes
         if len(self.classes) != 2:
             return float(self.function(y, scores, **options))
-        positive = self.classes[1] if self.positive is None else self.positive
         if "pos_label" in parameters:
-            options["pos_label"] = positive
-        column = 0 if positive == self.classes[0] else 1
+            options["pos_label"] = self.positive
+        column = 0 if self.positive == self.classes[0] else 1
         return float(self.function(y, scores[:, column], **options))
 
     def _require_both_sides(self, y: Labels) -> None:
@@ -155,99 +147,3 @@ def _named_scorer(name: str) -> Any:
             f"sklearn.metrics.get_scorer_names(); got {name!r}.{hint}"
         )
     return sklearn.metrics.get_scorer(name)
-
-
-def _unwrapped(function: Any) -> Any:
-    return inspect.unwrap(function.func if isinstance(function, partial) else function)
-
-
-def _name_of(function: Any) -> str:
-    if hasattr(function, "_score_func"):  # From make_scorer, which has no public name.
-        sign = "neg_" if "greater_is_better=False" in repr(function) else ""
-        return sign + _name_of(function._score_func)
-    name: str = getattr(_unwrapped(function), "__name__", "score")
-    return name.replace("<lambda>", "score")
-
-
-def _parameters(function: Any) -> dict[str, inspect.Parameter]:
-    try:
-        return dict(inspect.signature(function).parameters)
-    except (TypeError, ValueError):  # It is written in C.
-        return {}
-
-
-def _is_required(parameter: inspect.Parameter) -> bool:
-    is_single = parameter.kind <= parameter.POSITIONAL_OR_KEYWORD
-    return is_single and parameter.default is parameter.empty
-
-
-def _declared_methods(function: Any) -> tuple[str, ...]:
-    if "log_loss" in _name_of(function):  # scikit-learn's may say y_pred.
-        return _PROBABILITIES
-    second = [*_parameters(function), "", ""][1]
-    return _METHODS.get(second, ())
-
-
-def _with_its_calls(function: Any, found: list[Any]) -> list[Any]:
-    """``function`` and, if the user wrote it, all that it calls, however indirectly."""
-    found.append(function)
-    if _is_users_own(inner := _unwrapped(function)):
-        names = inner.__code__.co_names
-        named = [inner.__globals__.get(name) for name in names]
-        named += [getattr(sklearn.metrics, name, None) for name in names]
-        for cell in inner.__closure__ or ():
-            with suppress(ValueError):  # The variable has no value yet.
-                named.insert(0, cell.cell_contents)
-        for other in filter(callable, named):
-            if not any(other is earlier for earlier in found):
-                _with_its_calls(other, found)
-    return found
-
-
-def _methods_for(calls: list[Any]) -> tuple[str, ...]:
-    """The methods that give what the metric measures, if that is not labels.
-
-    ``lambda y, p: roc_auc_score(y, p)`` would take labels without complaint and return
-    a wrong area. So a function is also given what the measures that it calls need.
-    """
-    own, *others = map(_declared_methods, calls)
-    return own or min(filter(None, others), key=len, default=())
-
-
-def _is_users_own(function: Any) -> bool:
-    libraries = "sklearn.", "mlsteps."  # Their measures declare what they need.
-    return inspect.isfunction(function) and not function.__module__.startswith(
-        libraries
-    )
-
-
-def _positive_class(calls: list[Any], classes: list[Any]) -> Any:
-    """The first ``pos_label`` on the way from the metric to a measure of scores."""
-    for function in calls if len(classes) == 2 else []:
-        parameter = _parameters(function).get("pos_label")
-        if parameter and (function is calls[0] or _declared_methods(function)):
-            return parameter.default
-        if _is_users_own(inner := _unwrapped(function)) and _passes_pos_label(inner):
-            if _labels_typed_in(inner) == {str(classes[1])}:
-                return None
-            raise ValueError(
-                "The metric sets pos_label inside itself, so it might be given the "
-                "wrong class's scores. Pass functools.partial(measure, pos_label=...), "
-                "or make pos_label a parameter with a default."
-            )
-    return None
-
-
-def _passes_pos_label(function: Any) -> bool:
-    # Python keeps the keywords of each call as a tuple among the constants.
-    constants = function.__code__.co_consts
-    return any(isinstance(c, tuple) and "pos_label" in c for c in constants)
-
-
-def _labels_typed_in(function: Any) -> set[str]:
-    try:
-        source = inspect.getsource(function)
-    except OSError:
-        return set()
-    typed = re.findall(r"pos_label *= *([^,)]+)", source)
-    return {text.strip().strip("'\"") for text in typed}
