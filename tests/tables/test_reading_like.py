@@ -5,6 +5,7 @@ import pickle
 import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
+from sklearn.preprocessing import OneHotEncoder
 
 HEADER = "code,region,day,answer,salary,share,fee,size,ripe"
 ROWS = [
@@ -68,3 +69,11 @@ def test_any_table_can_be_the_pattern(read):
     assert read("a,b,c\n1,07,2", like=like).iloc[0].tolist() == ["1", 7, 2]
     with pytest.raises(TypeError, match="like must be a DataFrame"):
         read("a\n1", like="training.csv")
+
+
+@pytest.mark.parametrize("name", ["answer", "ripe"])
+def test_a_blank_column_still_suits_an_encoder_of_categories(read, name):
+    training = read("id,answer,ripe\n1,maybe,true\n2,,\n3,never,false")
+    blank = read("id,answer,ripe\n4,,", like=training)
+    encoder = OneHotEncoder(sparse_output=False).fit(training[[name]])
+    assert encoder.transform(blank[[name]]).tolist() == [[0, 0, 1]]

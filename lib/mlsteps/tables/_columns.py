@@ -55,7 +55,14 @@ class Converter:
             table[name] = self._or_as_written(table[name].cells, read)
         if not self.conventions.decimal and len(proven) == 1:
             self.conventions.decimal = proven.pop()
-        return table
+        return {name: self._typed(name, column) for name, column in table.items()}
+
+    def _typed(self, name: str, column: "pd.Series[Any]") -> "pd.Series[Any]":
+        """pandas takes blanks alone for floats, which an encoder of text refuses."""
+        if name not in self.like or column.notna().any():
+            return column
+        dtypes = {"labels": self.like[name].dtype, "truths": object}
+        return column.astype(dtypes.get(self._earlier_kind(name) or "", column.dtype))
 
     def _is_needed(self, name: str) -> bool:
         return self.earlier.needed is None or name in self.earlier.needed
