@@ -71,6 +71,7 @@ def test_paper_gets_dark_ink_and_the_proofs(read, site):
     page.emulate_media(media="print")
     expect(text).to_have_css("color", "rgb(31, 41, 51)")
     expect(proof.locator("p").first).to_be_visible()
+    expect(page.locator("h1:visible")).to_have_text(["5. Decision trees#"])
     expect(page.get_by_text("Show the code").first).to_be_hidden()
     expect(page.locator("details[open]", has_text="Solution")).to_have_count(0)
     page.evaluate("dispatchEvent(new Event('afterprint'))")
