@@ -870,3 +870,34 @@ def test_a_gradebook_of_another_format_is_refused_untouched(week):
     path.write_text(content := '{"format": 1, "revisions": [], "files": {}}')
     assert "written by another version" in week.regrade(status=1)
     assert path.read_text() == content
+
+
+def test_a_later_grading_keeps_the_limits_and_the_seed(week, solved, course_with):
+    week.regrade("--timeout=40", "--memory=1500", "--seed=0")
+    (week.folder / "emailed").mkdir()
+    (week.folder / "emailed" / "Student 18.ipynb").write_bytes(as_file(solved()))
+    emailed = "grade", 1, week.folder / "emailed", "--out", week.out
+    assert "1 to run" in week.run(*emailed)
+    mended = course_with('"points": 2', '"points": 4')
+    assert "Student 18: 5 of 5, changed from 3" in week.run(*emailed, root=mended)
+
+
+def test_a_typed_total_keeps_its_share_when_the_maximum_changes(week):
+    type_in(week.out, {FIRST: {"total": "4"}})
+    week.regrade("--checks-only")
+    assert [week.rows()[FIRST][n] for n in ("total", "total_out_of")] == ["2", "3"]
+    week.regrade("--no-checks-only")
+    assert [week.rows()[FIRST][n] for n in ("total", "total_out_of")] == ["4", "6"]
+
+
+@pytest.mark.parametrize("slip", [{"total": "55"}, {"mark": "5"}, {"total": "-1"}])
+def test_a_total_far_from_its_range_is_refused(week, slip):
+    type_in(week.out, {FIRST: slip})
+    assert "leaves room for a bonus" in week.regrade(status=1)
+
+
+def test_a_bonus_counts_and_is_pointed_out(week, tmp_path):
+    type_in(week.out, {FIRST: {"total": "7.5"}})
+    week.run("term", week.out, "--out", tmp_path / "term.csv")
+    (row,) = (r for r in rows_of(tmp_path / "term.csv") if r["student"] == FIRST)
+    assert (row["percent"], row["notes"]) == ("125.0", "Above full marks in 01-sums.")

@@ -49,8 +49,8 @@ def add_commands(command: AddCommand) -> None:
         action=argparse.BooleanOptionalAction,
         help="leave the experiments and written answers out of the total",
     )
-    add("--timeout", type=positive, default=30, help="seconds a cell (default: 30)")
-    add("--memory", type=positive, default=2000, help="MB a student (default: 2000)")
+    add("--timeout", type=positive, help="seconds a cell (default: 30)")
+    add("--memory", type=positive, help="MB a student (default: 2000)")
     add("--jobs", type=count, default=0, help="students at once (default: one a core)")
     add("--seed", type=count, help=_SEED)
     add(
@@ -154,8 +154,14 @@ def _grade(options: argparse.Namespace) -> int:
         book.results,
     )
     sandbox = Sandbox("none") if options.no_sandbox else find_sandbox(*secrets)
-    seed = private_seed(root) if options.seed is None else options.seed
-    grader = Grader(lab, sandbox, Limits(options.timeout, options.memory), seed)
+    given = {
+        "seconds": options.timeout,
+        "megabytes": options.memory,
+        "seed": options.seed,
+    }
+    chosen = book.options() | {k: v for k, v in given.items() if v is not None}
+    seed = chosen.pop("seed") if "seed" in chosen else private_seed(root)
+    grader = Grader(lab, sandbox, Limits(**chosen), seed)
     if book.exists and was_written(book):
         take_in_edits(book, _say)  # They are about the answers as they stand now.
     grade_class(grader, options.source, book, _say, options.jobs)

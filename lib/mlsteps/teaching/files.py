@@ -13,7 +13,7 @@ def write_all_or_none(files: dict[Path, bytes]) -> list[Path]:
         if path.exists() and path.read_bytes() != content:
             raise TeachingError(
                 f"{path} exists and differs, so nothing was written. "
-                "Move it away, or choose another folder."
+                "Move it away, or choose another --out."
             )
     for path, content in files.items():
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -126,7 +126,9 @@ class Result:
     def total(self) -> float | None:
         """None until it is final."""
         if self.entered("total") is not None:
-            return float(self.entered("total"))
+            # A typed total keeps its share, if the lab has gained or lost points since.
+            share = self.out_of / (self.entered("total out of") or self.out_of or 1)
+            return round(float(self.entered("total")) * share, 6)
         if self.mark is None or self.unread:
             return None
         return round(self.before_penalty - self.penalty, 6)

@@ -27,6 +27,8 @@ from mlsteps.teaching.labs._spreadsheet import is_statistic, number_in, read_row
 from mlsteps.teaching.labs._totals import Result, results_in
 from mlsteps.teaching.labs.gradebook import Edit, Gradebook, Record, digest
 
+#: More than this share of full marks is a slip, such as 255 for 25.5.
+_MOST_WITH_BONUS = 1.5
 _ANSWERS = {
     "yes": True,
     "y": True,
@@ -184,6 +186,8 @@ class _Sheet:
             self.edits.append((key, *edit))
             if name in ("mark", "total"):
                 self.edits.append((key, f"seen:{name}", result.handed_in))
+            if name == "total":
+                self.edits.append((key, "total out of", result.out_of))
 
     def _undo(self, result: Result, name: str, cell: str, revision: Revision) -> None:
         """The cell is as we wrote it, though an edit of it has been taken in."""
@@ -279,6 +283,14 @@ def _edit(
         if text and number_in(text) is None:
             raise TeachingError(f"{where} is {text!r}, which is not a number.")
         if not name.startswith("read:"):
+            most = (
+                result.out_of if name == "total" else sum(result.scheme.points.values())
+            )
+            if not 0 <= (number_in(text) or 0) <= _MOST_WITH_BONUS * most:
+                raise TeachingError(
+                    f"{where} is {text}, out of {most:g}. Give 0 to "
+                    f"{_MOST_WITH_BONUS * most:g}, which leaves room for a bonus."
+                )
             return name, number_in(text)
         (reading,) = (r for r in result.scheme.readings if name == f"read:{r.id}")
         if not 0 <= (number_in(text) or 0) <= reading.points:

@@ -27,6 +27,8 @@ Entries = dict[tuple[str, str], Any]
 Entry = dict[str, Any]
 #: A student's key, a field, and its new value.
 Edit = tuple[str, str, object]
+#: The limits and the seed that the notebooks are run with.
+Options = dict[str, int]
 _MOMENT = timedelta(microseconds=1)
 
 
@@ -77,8 +79,14 @@ class Gradebook:
         readings = [Reading(**reading) for reading in data["readings"]]
         return Scheme(data["lab"], data["points"], readings, _blocks(data["model"]))
 
-    def set_scheme(self, scheme: Scheme, conditions: str) -> None:
-        self.save("lab.json", asdict(scheme) | {"conditions": conditions})
+    def set_scheme(self, scheme: Scheme, conditions: str, options: Options) -> None:
+        self.save(
+            "lab.json", asdict(scheme) | {"conditions": conditions, "options": options}
+        )
+
+    def options(self) -> Options:
+        """Those of the last grading. Others would run the whole class again."""
+        return self.load("lab.json").get("options", {}) if self.exists else {}
 
     def records(self) -> Iterator[Record]:
         for path in sorted(self.folder.glob("students/*.json")):

@@ -97,10 +97,13 @@ def grade_class(
     if not book.exists or book.load("lab.json").get("conditions") != conditions:
         report(f"Trying the solution of {lab.name}")
         model = grader.try_the_solution().blocks
-        book.set_scheme(Scheme(lab.name, lab.points, lab.readings, model), conditions)
+        scheme = Scheme(lab.name, lab.points, lab.readings, model)
+        book.set_scheme(
+            scheme, conditions, asdict(grader.limits) | {"seed": grader.seed}
+        )
 
-    stale = []
-    for record in ({r.student.key: r for r in book.records()} | new).values():
+    stale, before = [], {record.student.key: record for record in book.records()}
+    for record in (before | new).values():
         if record.submission and record.conditions != _conditions(record, conditions):
             stale.append(replace(record, marks=Marks(record.submission.path, [])))
         elif record.student.key in new:
@@ -110,12 +113,21 @@ def grade_class(
     # Each is stored as it finishes, so an interrupted run goes on where it stopped.
     for done, record in enumerate(_grade_all(grader, stale, jobs), start=1):
         book.set_record(record)
-        marks, most = record.marks, sum(lab.points.values())
-        outcome = (
-            "not graded" if marks.scores is None else f"{marks.total:g} of {most:g}"
-        )
+        outcome = _outcome(record, before.get(record.student.key), lab)
         name = "".join(c if c.isprintable() else "?" for c in record.student.name)
         report(f"  [{done}/{len(stale)}] {name}: {outcome}")
+
+
+def _outcome(record: Record, before: Record | None, lab: Lab) -> str:
+    marks, most = record.marks, sum(lab.points.values())
+    now = "not graded" if marks.scores is None else f"{marks.total:g} of {most:g}"
+    if (
+        before
+        and before.marks.scores is not None
+        and before.marks.scores != marks.scores
+    ):
+        return f"{now}, changed from {before.marks.total:g}"
+    return now
 
 
 def _conditions(record: Record, of_grader: str) -> str:

@@ -39,6 +39,9 @@ def term_marks(sheets: Sequence[Path], best: int, weight: float) -> bytes:
         shares = {lab: _share(row) for lab, row in own.items()}
         waiting = [lab for lab, share in shares.items() if share is None]
         top = sorted((share or 0 for share in shares.values()), reverse=True)[:counted]
+        notes = [f"No total yet for {', '.join(waiting)}."] * bool(waiting)
+        if above := [lab for lab, share in shares.items() if (share or 0) > 1]:
+            notes.append(f"Above full marks in {', '.join(above)}.")
         mean, last = sum(top) / counted, [*own.values()][-1]
         sums = ["", ""] if waiting else [round(100 * mean, 2), round(weight * mean, 2)]
         each = [shares.get(lab, 0) for lab in sorted(labs)]
@@ -46,7 +49,7 @@ def term_marks(sheets: Sequence[Path], best: int, weight: float) -> bytes:
         who.append(next(filter(None, (row.get("email") for row in own.values())), ""))
         table.append(
             [as_text(text.removeprefix("'")) for text in who]
-            + [*sums, f"No total yet for {', '.join(waiting)}." * bool(waiting), 1]
+            + [*sums, " ".join(notes), 1]
             + ["" if share is None else round(100 * share, 2) for share in each]
         )
     header = ["student", "id", "email", "percent", "weighted", "notes", "format"]
