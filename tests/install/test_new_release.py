@@ -46,7 +46,14 @@ def test_a_pull_keeps_edits_and_deletions_and_every_notebook_opens(course, tmp_p
         ]
 
     shutil.copytree(course.root / "book/examples", ours / "book")
-    shutil.copy(course.root / ".gitattributes", ours)
+    for name in (
+        ".gitattributes",
+        ".gitignore",
+        "lib/mlsteps/arrays.py",
+        "teaching/labs/02-trees.ipynb",
+    ):
+        (ours / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(course.root / name, ours / name)
     start = (
         "git init -b main",
         "git add .",
@@ -63,6 +70,10 @@ def test_a_pull_keeps_edits_and_deletions_and_every_notebook_opens(course, tmp_p
     edit(theirs / both, added="My note.")
     edit(theirs / clash, opening="You must have", added="My note.")
     (theirs / gone).unlink()
+    private = ["week-3.zip", "sheet.csv", "emailed/a.ipynb", "class/a.ipynb"]
+    for name in private:
+        (theirs / name).parent.mkdir(exist_ok=True)
+        (theirs / name).write_text("A student's.")
 
     guide = (course.root / "book/teach/own-copy.md").read_text("utf-8")
     section = guide.partition("## Take a new release")[2].partition("\n## ")[0]
@@ -71,6 +82,8 @@ def test_a_pull_keeps_edits_and_deletions_and_every_notebook_opens(course, tmp_p
     )
     assert run(theirs, *commands) == [0, 0, 0, 1]
     assert run(theirs, f"git rm {gone}", "git commit -am merged") == [0, 0]
+    for name in private:
+        assert run(theirs, f"git ls-files --error-unmatch {name}") == [1]
 
     for name in (both, clash):
         nbformat.validate(nbformat.read(theirs / name, 4))

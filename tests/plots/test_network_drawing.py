@@ -71,3 +71,9 @@ def test_beliefs_that_round_on_a_tie_still_add_up():
     texts = [text.get_text() for text in ax.texts]
     start = texts.index("high")
     assert texts[start : start + 4] == ["high", "0.518", "low", "0.482"]
+
+
+def test_an_observed_state_is_never_folded_away():
+    network = BeliefNetwork([Node("die", [0.05] * 20, states=range(20))])
+    texts = [t.get_text() for t in plots.draw_network(network, {"die": 17}).texts]
+    assert texts[-4:] == ["17", "1.000", "9 more", "0.000"]

@@ -185,3 +185,40 @@ def test_a_target_is_not_taken_for_a_prediction_by_its_first_letters():
     truth = pd.Series(list("aab"), name="prediabetes")
     ax = plots.draw_confusion(pd.crosstab(truth, np.array(list("abb"))))
     assert [text.get_text() for text in ax.texts] == list("1101")
+
+
+def test_a_rare_class_does_not_hide_a_common_one_at_the_same_point():
+    ax = plots.scatter_classes([[3, 3]] * 10, ["no"] * 9 + ["yes"], legend=False, s=400)
+    ax.set_axis_off()
+    ax.figure.canvas.draw()
+    pixels = np.asarray(ax.figure.canvas.buffer_rgba())[..., :3]
+    common, rare = (
+        (pixels == [*bytes.fromhex(color[1:])]).all(axis=-1).sum()
+        for color in plots.COLORS[:2]
+    )
+    assert common > 2 * rare > 0
+    assert ax.get_legend_handles_labels()[1] == ["no", "yes"]
+
+
+def test_a_crosstabs_totals_are_no_class():
+    table = pd.crosstab(pd.Series([*"aab"]), pd.Series([*"abb"]), margins=True)
+    assert [t.get_text() for t in plots.draw_confusion(table).texts] == [*"1101"]
+
+
+def test_a_class_may_begin_with_an_underscore():
+    table = pd.DataFrame(np.eye(3), columns=["_other", "cat", "dog"])
+    legend = plots.draw_dependence(table).get_legend()
+    assert [t.get_text().strip() for t in legend.get_texts()] == list(table)
+
+
+def test_a_long_question_stays_inside_the_figure():
+    question = "How satisfied were you, all things considered, with " * 2
+    ax = plots.scatter_classes(pd.DataFrame({"x": [0, 1], question: [0, 1]}), [0, 1])
+    ax.figure.canvas.draw()
+    assert ax.yaxis.label.get_window_extent().height < ax.figure.bbox.height
+
+
+def test_regions_need_a_model_of_two_columns():
+    model = DecisionTreeClassifier().fit(np.eye(3), [0, 1, 1])
+    with pytest.raises(ValueError, match="fitted to 3 columns"):
+        plots.decision_regions(model, np.eye(3)[:, :2], [0, 1, 1])

@@ -324,3 +324,35 @@ def test_sums_are_found_among_rounded_numbers(read):
 @pytest.mark.parametrize("last", ["w,9,1", "w,9,", ",9,11"])
 def test_one_sum_by_chance_is_an_example(read, last):
     assert len(read(f"name,a,b\nx,1,2\ny,3,4\nz,5,6\n{last}\n")) == 4
+
+
+def test_a_first_example_of_categories_is_not_taken_for_the_header(read):
+    text = "39,State-gov,White,Male\n50,Private,White,Female\n38,State-gov,Black,Male"
+    with pytest.raises(ValueError, match="are also values in them"):
+        read(text)
+    assert len(read(text, header_row=0)) == 3
+
+
+def test_check_boxes_may_hold_their_own_names(read):
+    table = read("who,Pizza,Salad\na,Pizza,\nb,,Salad\nc,Pizza,Salad")
+    assert table.count().to_dict() == {"who": 3, "Pizza": 2, "Salad": 2}
+
+
+def test_a_series_as_pandas_saves_it(read):
+    table = read(pd.Series(["cat", "dog", "cat"], name="label").to_csv())
+    assert_holds(table, row=[0, 1, 2], label=["cat", "dog", "cat"])
+
+
+def test_lakhs_and_crores(read):
+    table = read('price,x\n"₹1,23,456",a\n"₹12,34,56,789.50",b\n"₹1,000",c')
+    assert_holds(table, price=[123_456, 123_456_789.5, 1000])
+
+
+def test_a_forms_offset_from_gmt(read):
+    stamps = ["2:30:05 PM GMT+8", "2:30:05 PM GMT-3:30", "2:30:05 PM GMT"]
+    table = read("at,x\n" + "".join(f"2024/01/10 {stamp},a\n" for stamp in stamps))
+    assert table["at"].dt.strftime("%H:%M %Z").tolist() == [
+        "06:30 UTC",
+        "18:00 UTC",
+        "14:30 UTC",
+    ]

@@ -77,3 +77,14 @@ def test_a_blank_column_still_suits_an_encoder_of_categories(read, name):
     blank = read("id,answer,ripe\n4,,", like=training)
     encoder = OneHotEncoder(sparse_output=False).fit(training[[name]])
     assert encoder.transform(blank[[name]]).tolist() == [[0, 0, 1]]
+
+
+def test_columns_that_were_named_as_categories_are_checked_too(read):
+    training = read("zip,sex\n02134,Male\n10001,Female", categories=["zip", "sex"])
+    with pytest.raises(ValueError, match="Put the zeros back"):
+        read("zip,sex\n2134,Male", like=training)
+    new = "zip,sex\n02134,male"
+    with pytest.raises(ValueError, match="differ only in letter case"):
+        read(new, like=training)
+    assert read(new, like=training, merge_labels=True)["sex"].tolist() == ["Male"]
+    assert read(new, like=training, categories=["sex"])["sex"].tolist() == ["male"]

@@ -1,6 +1,5 @@
 """Pictures of what a model relies on, and of how it responds to one column."""
 
-import textwrap
 from collections.abc import Iterable
 from typing import Any
 
@@ -10,8 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 
 from mlsteps.constraints import Integer, constrained
-from mlsteps.plots._names import shorten
-from mlsteps.plots._style import COLORS, GRAY, MARKERS, class_color, literal
+from mlsteps.plots._names import shorten, wrapped
+from mlsteps.plots._style import COLORS, GRAY, MARKERS, class_color, in_legend, literal
 from mlsteps.plots._time_axis import label_times
 from mlsteps.tables import Timeline
 
@@ -26,7 +25,7 @@ def draw_importances(
     >>> [label.get_text() for label in draw_importances(table).get_yticklabels()]
     ['dose']
     """
-    if list(getattr(importances, "columns", [])) != ["mean", "low", "high"]:
+    if not {"mean", "low", "high"} <= {*getattr(importances, "columns", [])}:
         raise TypeError("draw_importances takes a table from column_importances.")
     table = importances.head(most)
     if ax is None:
@@ -69,7 +68,7 @@ def draw_dependence(
     if values.dtype.kind == "m":  # matplotlib has no axis for times of day.
         times = values.to_series()
         x = label_times(ax.xaxis, Timeline.learn(times)).encode(times)
-    names = _labels(table.columns)
+    names = list(map(in_legend, shorten(table.columns, 30)))
     for code, (_, means) in enumerate(table.items()):
         marker = MARKERS[code % len(MARKERS)]
         style = (
@@ -98,12 +97,7 @@ def draw_dependence(
     if table.shape[1] == 1:
         joint = " " if meaning == "mean" else ":\n"
         meaning = f"{meaning}{joint}{_labels(dependence.columns, 16)[-1]}"
-    ax.set(
-        xlabel=literal(
-            textwrap.fill(str(values.name), 30, max_lines=3, placeholder="…")
-        ),
-        ylabel=str(meaning),
-    )
+    ax.set(xlabel=literal(wrapped(values.name, 30)), ylabel=str(meaning))
     return ax
 
 

@@ -29,7 +29,7 @@ def draw_confusion(matrix: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     >>> [text.get_text() for text in ax.texts]
     ['1', '1', '0', '1']
     """
-    table = pd.DataFrame(matrix)
+    table = _without_margins(pd.DataFrame(matrix))
     if table.empty or table.index.tolist() != table.columns.tolist():
         raise ValueError(
             "A confusion matrix has the same classes in its rows and its columns, as "
@@ -69,6 +69,14 @@ def draw_confusion(matrix: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     ax.tick_params(length=0)
     ax.spines[:].set_visible(False)
     return ax
+
+
+def _without_margins(table: pd.DataFrame) -> pd.DataFrame:
+    """The totals of ``pd.crosstab(margins=True)`` are no class."""
+    is_named = [*table.index[-1:], *table.columns[-1:]] == ["All", "All"]
+    if is_named and len(table) > 1 and (table.iloc[:-1].sum() == table.iloc[-1]).all():
+        return table.iloc[:-1, :-1]
+    return table
 
 
 def _leans_to_prediction(axis_name: object) -> int:

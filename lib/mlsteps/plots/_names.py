@@ -1,5 +1,6 @@
 """A user's names as labels that fit, and that can still be told apart."""
 
+import textwrap
 from collections import Counter
 from collections.abc import Iterable
 from os.path import commonprefix
@@ -27,6 +28,11 @@ def shorten(names: Iterable[object], width: int = 28) -> list[str]:
         labels |= {line: _cut(f"{head}… {line[start:]}", width) for line in group}
     uses = Counter(labels.values())
     return [labels[line] if uses[labels[line]] == 1 else line for line in lines]
+
+
+def wrapped(name: object, width: int) -> str:
+    """An axis's name, on up to three lines."""
+    return textwrap.fill(str(name), width, max_lines=3, placeholder="…")
 
 
 def _cut(line: str, width: int) -> str:

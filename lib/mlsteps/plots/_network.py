@@ -20,7 +20,7 @@ from mlsteps.plots._network_layout import Place, Rows
 from mlsteps.plots._style import COLORS, GRAY, INK, text_width, tint
 from mlsteps.plots._tree import MARGIN
 from mlsteps.plots._tree_layout import SMALL_SIZE, TITLE_SIZE
-from mlsteps.plots._tree_parts import _Label
+from mlsteps.plots._tree_parts import Label
 
 MAX_NODES, MAX_ARROWS, MAX_STATES = 100, 300, 12
 HEADER, LINE, PAD, DROP = 22, 14, 6, 26
@@ -34,13 +34,24 @@ class _Card:
     beliefs: list[tuple[str, float]]
 
     @property
+    def lines(self) -> list[tuple[str, float]]:
+        """Of too many states, the likeliest in their own order, and then the rest."""
+        if len(self.beliefs) <= MAX_STATES:
+            return self.beliefs
+        ranked = sorted(self.beliefs, key=lambda belief: -belief[1])
+        rest = ranked[MAX_STATES - 1 :]
+        shown = [belief for belief in self.beliefs if belief not in rest]
+        return [*shown, (f"{len(rest)} more", sum(p for _, p in rest))]
+
+    @property
     def width(self) -> float:
-        lines = [max(76, text_width(s, SMALL_SIZE) + 48) for s, _ in self.beliefs]
+        states = [state for state, _ in (*self.beliefs, *self.lines)]
+        lines = [max(76, text_width(state, SMALL_SIZE) + 48) for state in states]
         return max([text_width(self.title, TITLE_SIZE, bold=True), *lines]) + 2 * PAD
 
     @property
     def height(self) -> float:
-        return HEADER + (LINE * len(self.beliefs) + 3 if self.beliefs else 0)
+        return HEADER + (LINE * len(self.lines) + 3 if self.beliefs else 0)
 
 
 def draw_network(
@@ -129,11 +140,7 @@ def _beliefs(
     if not isinstance(network, BeliefNetwork):
         raise TypeError("Evidence needs a BeliefNetwork: a dict has no probabilities.")
     posterior = network.query(name, evidence)
-    beliefs = list(zip(shorten(posterior.index), posterior, strict=True))
-    if len(beliefs) > MAX_STATES:
-        rest = beliefs[MAX_STATES - 1 :]
-        beliefs[MAX_STATES - 1 :] = [(f"{len(rest)} more", sum(p for _, p in rest))]
-    return beliefs
+    return list(zip(shorten(posterior.index), posterior, strict=True))
 
 
 def _frame(ax: Axes | None, rows: Rows, height: float) -> Axes:
@@ -194,15 +201,15 @@ def _draw_card(
     ax.add_artist(box)
     weight = "bold" if seen else "normal"
     title = card.title, TITLE_SIZE
-    _Label(ax, left + width / 2, top - 15, *title, weight=weight, alpha=alpha)
-    for row, (state, belief) in enumerate(card.beliefs, start=1):
+    Label(ax, left + width / 2, top - 15, *title, weight=weight, alpha=alpha)
+    for row, (state, belief) in enumerate(card.lines, start=1):
         start, bottom = left + PAD, top - HEADER - LINE * row + 2
         for share, fill in (1, tint(GRAY, 0.12)), (belief, tint(color, 0.45)):
             bar = Rectangle((start, bottom), share * (width - 2 * PAD), LINE - 2)
             bar.set(color=fill, lw=0, alpha=alpha, zorder=4, in_layout=False)
             ax.add_artist(bar)
         y, end = bottom + 2.5, left + width - PAD
-        _Label(ax, start + 2, y, state, SMALL_SIZE, ha="left", alpha=alpha)
+        Label(ax, start + 2, y, state, SMALL_SIZE, ha="left", alpha=alpha)
         # Ties round to even, so that 0.5185 and 0.4815 still add up to 1.
         rounded = Decimal(f"{belief:.12f}")
-        _Label(ax, end - 2, y, f"{rounded:.3f}", SMALL_SIZE, ha="right", alpha=alpha)
+        Label(ax, end - 2, y, f"{rounded:.3f}", SMALL_SIZE, ha="right", alpha=alpha)

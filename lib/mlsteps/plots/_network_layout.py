@@ -63,12 +63,12 @@ class Rows:
             around = [self._above[p] + self._below[p] or [p] for p in row]
             self._spread(row, [fmean(self.x[q] for q in each) for each in around])
 
-    def _spread(self, row: list[Place], wishes: list[float]) -> None:
-        """As near to the wishes as can be, in order and without overlap."""
+    def _spread(self, row: list[Place], targets: list[float]) -> None:
+        """As near to the targets as can be, in order and without overlap."""
         room = np.array([self.width[place] + GAP for place in row])
         packed = room.cumsum() - room / 2
         centers = (
-            packed + scipy.optimize.isotonic_regression(np.subtract(wishes, packed)).x
+            packed + scipy.optimize.isotonic_regression(np.subtract(targets, packed)).x
         )
         self.x.update(zip(row, centers.tolist(), strict=True))
 

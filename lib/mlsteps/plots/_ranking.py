@@ -5,6 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from mlsteps.evaluation import Ranking
+from mlsteps.plots._names import shorten
 from mlsteps.plots._style import COLORS, GRAY, literal
 
 _LEADING = {"color": COLORS[0], "marker": "o"}
@@ -31,9 +32,9 @@ def draw_ranking(ranking: Ranking, *, ax: Axes | None = None) -> Axes:
     table = ranking.to_frame()
     if ax is None:
         _, ax = plt.subplots(figsize=(7, 1.4 + 0.3 * len(table)), layout="constrained")
-    labels = []
+    names, labels = shorten(table.index, 40), []
     for place, (name, row) in enumerate(table.iterrows()):
-        labels.append(literal(name) + (" *" if row["beats baseline"] else ""))
+        labels.append(literal(names[place]) + (" *" if row["beats baseline"] else ""))
         if name in ranking.failures:
             where = ax.get_yaxis_transform()
             ax.text(0.01, place, "failed", transform=where, va="center", style="italic")

@@ -1,7 +1,6 @@
 """Labeled points in the plane, and the regions into which a classifier divides it."""
 
 import math
-import re
 from typing import Any
 
 import numpy as np
@@ -11,12 +10,14 @@ from matplotlib.cbook import normalize_kwargs
 from matplotlib.collections import PathCollection
 from matplotlib.colors import to_rgba_array
 from matplotlib.patheffects import withStroke
+from matplotlib.transforms import Affine2D
 from numpy.typing import ArrayLike
 from scipy import ndimage
 from sklearn.base import is_regressor
 
-from mlsteps.arrays import Floats, Table
+from mlsteps.arrays import Floats, Integers, Labels, Table
 from mlsteps.constraints import Integer, constrained
+from mlsteps.plots._names import wrapped
 from mlsteps.plots._style import (
     COLORS,
     GRAY,
@@ -24,6 +25,7 @@ from mlsteps.plots._style import (
     MARKERS,
     class_color,
     current_axes,
+    in_legend,
     literal,
     tint,
 )
@@ -42,6 +44,8 @@ _REGION_NAME: dict[str, Any] = {
     "path_effects": [withStroke(linewidth=3, foreground="white")],
 }
 _MOST_CLASSES = 70
+#: The least area of an outnumbered class's marker, as a share of the usual one.
+_SMALLEST_SHARE = 0.3
 #: At equal size, these markers have much less ink than a circle.
 _ENLARGED = dict.fromkeys("^v<>", 1.5) | {"*": 3.0}
 #: The keywords of ``ax.scatter`` that may hold a value for each point.
@@ -60,7 +64,9 @@ def scatter_classes(
     """Draw two columns of numbers or dates, with a color and a marker for each class.
 
     Colors follow the sorted labels. Pass ``classes`` to keep them fixed when ``y``
-    lacks some; it must hold every label. Further keywords go to ``ax.scatter``.
+    lacks some; it must hold every label. Further keywords go to ``ax.scatter``. Where
+    several classes have the same point, their markers stand side by side, and an
+    outnumbered one is smaller. Without ``ax``, the points join the current axes.
 
     >>> scatter_classes([[0, 1], [1, 0]], ["a", "b"]).get_xlabel()
     '$x_1$'
@@ -72,6 +78,8 @@ def scatter_classes(
     require_in_step("X", X, "y", y)
     style = _POINT_STYLE | normalize_kwargs(style, PathCollection)
     order = _classes(labels.tolist(), classes)
+    counts = _counts_at_each(points, labels, order)
+    is_crowded = (np.count_nonzero(counts, axis=1) > 1).any()
     for code, label in enumerate(order):
         marker, members = MARKERS[code % len(MARKERS)], labels == label
         look: dict[str, Any] = {"color": class_color(code), "marker": marker, **style}
@@ -81,9 +89,15 @@ def scatter_classes(
         if look["s"] is not None:
             look["s"] = np.multiply(look["s"], _ENLARGED.get(marker, 1))
         across, up = points[members].T
-        # A legend leaves out a name that starts with an underscore.
-        name = re.sub("^_", " _", literal(label))
-        ax.scatter(across, up, **{"label": name, **look})
+        drawn = ax.scatter(across, up, **{"label": in_legend(label), **look})
+        if is_crowded:
+            _make_room(drawn, counts[members], code)
+            # A legend copies the first point's marker, which may now be a small one.
+            look |= {
+                key: np.mean(look[key]) for key in _PER_POINT if np.ndim(look.get(key))
+            }
+            ax.scatter([], [], **look).set_label(drawn.get_label())
+            drawn.set_label(None)
     _name_axes(ax, X)
     if legend and len(order) > len(COLORS):  # So long a list would hide the points.
         columns = math.ceil(len(order) / 14)
@@ -97,6 +111,36 @@ def scatter_classes(
     elif legend:
         ax.legend()
     return ax
+
+
+def _counts_at_each(points: Floats, labels: Labels, order: list[Any]) -> Integers:
+    """For each point, how many of each class lie exactly there."""
+    places = np.unique(points, axis=0, return_inverse=True)[1].ravel()
+    counts = [np.bincount(places[labels == c], minlength=len(places)) for c in order]
+    return np.transpose(counts)[places]
+
+
+def _make_room(drawn: PathCollection, counts: Integers, code: int) -> None:
+    """Classes that share a place stand around it, so that the last hides no other.
+
+    The markers' outlines move, and not their data, so the step suits any scale.
+    """
+    n_classes = np.count_nonzero(counts, axis=1)
+    if (n_classes == 1).all():
+        return  # One outline for all the points draws faster.
+    share = np.maximum(counts[:, code] / counts.max(axis=1), _SMALLEST_SHARE)
+    turns = 1 / 8 + np.count_nonzero(counts[:, :code], axis=1) / n_classes
+    angle = 2 * np.pi * turns
+    radius = np.where(n_classes > 1, 0.15 + 0.1 * n_classes, 0)
+    steps = np.transpose(
+        [np.sqrt(share), -radius * np.cos(angle), radius * np.sin(angle)]
+    )
+    [marker] = drawn.get_paths()
+    distinct, positions = np.unique(steps, axis=0, return_inverse=True)
+    moved = [
+        marker.transformed(Affine2D().scale(s).translate(x, y)) for s, x, y in distinct
+    ]
+    drawn.set_paths([moved[i] for i in positions.ravel()])
 
 
 @constrained(resolution=Integer(at_least=2))
@@ -166,8 +210,8 @@ def decision_regions(
     if len(order) > len(COLORS):  # So many pale shades are hard to tell apart.
         for code in np.unique(codes):
             depth = ndimage.distance_transform_edt(np.pad(codes == code, 1))[1:-1, 1:-1]
-            heart = across.item(depth.argmax()), up.item(depth.argmax())
-            ax.text(*heart, literal(order[code]), **_REGION_NAME)
+            center = across.item(depth.argmax()), up.item(depth.argmax())
+            ax.text(*center, literal(order[code]), **_REGION_NAME)
     if y is not None:
         scatter_classes(X, y, ax=ax, classes=order, legend=legend)
     _name_axes(ax, X)
@@ -176,7 +220,9 @@ def decision_regions(
 
 
 def _name_axes(ax: Axes, X: Table) -> None:
-    names = map(literal, X.columns) if isinstance(X, pd.DataFrame) else _AXIS_NAMES
+    names = list(_AXIS_NAMES)
+    if isinstance(X, pd.DataFrame):
+        names = [literal(wrapped(name, 40)) for name in X.columns]
     ax.set(**dict(zip(("xlabel", "ylabel"), names, strict=False)))
 
 
@@ -219,13 +265,18 @@ def _classes(labels: list[Any], classes: ArrayLike | None) -> list[Any]:
     if len({isinstance(label, str) for label in present}) > 1:
         raise ValueError(f"The model and y use different kinds of label: {present}.")
     order = sorted(present) if classes is None else list(np.asarray(classes).tolist())
-    if strangers := [label for label in present if label not in order]:
-        raise ValueError(f"{strangers[0]!r} is not among the classes {order}.")
+    if unknown := [label for label in present if label not in order]:
+        raise ValueError(f"{unknown[0]!r} is not among the classes {order}.")
     return order
 
 
 def _predict(model: Any, X: Table, plane: Schema, grid: Floats) -> Any:
     """Ask about points of the plane, with dates and names wherever ``X`` has them."""
+    if (n_columns := getattr(model, "n_features_in_", 2)) != 2:
+        raise ValueError(
+            f"The model was fitted to {n_columns} columns, and a plane has two. Fit "
+            "another to the two that you want to draw."
+        )
     table = pd.DataFrame(grid)
     for j, column in enumerate(plane.columns):
         if column.timeline:

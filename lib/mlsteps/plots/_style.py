@@ -71,6 +71,12 @@ def text_width(text: str, size: float = 10, *, bold: bool = False) -> float:
     return text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]
 
 
+def in_legend(name: object) -> str:
+    """A legend leaves out a name that starts with an underscore."""
+    text = literal(name)
+    return f" {text}" if text.startswith("_") else text
+
+
 def literal(name: object) -> str:
     """A user's name or value as label text: matplotlib reads ``$...$`` as math."""
     check_font(str(name))

@@ -9,7 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from mlsteps.constraints import Integer, constrained
 from mlsteps.plots._tree_layout import Layout, arrange, write_cards
-from mlsteps.plots._tree_parts import Key, draw_branch, draw_card
+from mlsteps.plots._tree_parts import Legend, draw_branch, draw_card
 from mlsteps.trees import DecisionTreeClassifier, DecisionTreeRegressor, Tree
 
 Drawable: TypeAlias = Tree | DecisionTreeClassifier | DecisionTreeRegressor
@@ -47,7 +47,7 @@ def draw_tree(
     ['x0', '[1, 1]', '≤ 1.5', 'no', '[1, 0]', '> 1.5', 'yes', '[0, 1]']
     """
     stages = [_tree_of(stage) for stage in (model_or_tree, *room_for)]
-    tree, key = stages[0], Key(stages[0].classes if legend else None)
+    tree, key = stages[0], Legend(stages[0].classes if legend else None)
     room = LARGEST if ax is None else _size_in_points(ax)
     depth, layout = _deepest_legible(stages, key, room, max_depth)
     width, height = _extent(layout, key)
@@ -83,7 +83,7 @@ def draw_tree(
 
 
 def _deepest_legible(
-    stages: list[Tree], key: Key, room: tuple[float, float], max_depth: int | None
+    stages: list[Tree], key: Legend, room: tuple[float, float], max_depth: int | None
 ) -> tuple[int, Layout]:
     deepest = max(stage.depth for stage in stages)
     deepest = deepest if max_depth is None else min(deepest, max_depth)
@@ -107,7 +107,7 @@ def _deepest_legible(
     return found
 
 
-def _extent(layout: Layout, key: Key) -> tuple[float, float]:
+def _extent(layout: Layout, key: Legend) -> tuple[float, float]:
     width, height = key.size(layout)
     return max(layout.width, width) + 2 * MARGIN, layout.height + height + 2 * MARGIN
 
@@ -127,8 +127,9 @@ def _tree_of(model: Any) -> Tree:
     tree = getattr(model, "tree_", model)
     if not isinstance(tree, Tree):
         kind = type(model)
+        hint = " Pass its last step, pipeline[-1]." if hasattr(model, "steps") else ""
         raise TypeError(
             "draw_tree draws the trees of mlsteps.trees; got a "
-            f"{kind.__module__}.{kind.__name__}."
+            f"{kind.__module__}.{kind.__name__}.{hint}"
         )
     return tree

@@ -10,6 +10,7 @@ from matplotlib.text import Text
 from mlsteps.arrays import Labels
 from mlsteps.plots._names import shorten
 from mlsteps.plots._style import (
+    CLASS_COLORS,
     COLORS,
     GRAY,
     INK,
@@ -30,7 +31,7 @@ from mlsteps.plots._tree_layout import (
 )
 
 
-class _Label(Text):
+class Label(Text):
     """Text measured in data units, so it fits its box at any size of figure."""
 
     def __init__(
@@ -67,7 +68,7 @@ def draw_branch(
         in_layout=False,
     )
     for row, line in enumerate(lines, start=1):
-        _Label(ax, end, stop - row * LINE_HEIGHT + 1.5, line, SMALL_SIZE)
+        Label(ax, end, stop - row * LINE_HEIGHT + 1.5, line, SMALL_SIZE)
 
 
 def draw_card(
@@ -107,7 +108,7 @@ def draw_card(
         in_layout=False,
     )
     ax.add_artist(box)
-    _Label(
+    Label(
         ax,
         x,
         top - 13,
@@ -115,19 +116,19 @@ def draw_card(
         TITLE_SIZE,
         weight="bold" if node.is_leaf else "normal",
     )
-    _Label(ax, x, top - 25, card.detail, SMALL_SIZE, color=tint(INK, 0.8))
+    Label(ax, x, top - 25, card.detail, SMALL_SIZE, color=tint(INK, 0.8))
     start = left + 4
     for shade, share in parts:
         _swatch(ax, start, bottom + 3, share * (width - 8), 3.5, shade)
         start += share * (width - 8)
 
 
-class Key:
+class Legend:
     """The class colors, in the order of the counts, in rows under the tree."""
 
     def __init__(self, classes: Labels | None) -> None:
         # With more classes than colors, a key would mislead. Leaves are still named.
-        listed = () if classes is None or len(classes) > len(COLORS) else classes
+        listed = () if classes is None or len(classes) > len(CLASS_COLORS) else classes
         self._names = shorten(listed)
 
     def size(self, layout: Layout) -> tuple[float, float]:
@@ -142,7 +143,7 @@ class Key:
             )
             for code in row:
                 _swatch(ax, x + 5, y, 8, 8, class_color(code))
-                _Label(ax, x + 16, y + 0.5, self._names[code], SMALL_SIZE, ha="left")
+                Label(ax, x + 16, y + 0.5, self._names[code], SMALL_SIZE, ha="left")
                 x += self._width([code])
 
     def _rows(self, layout: Layout) -> list[list[int]]:

@@ -31,12 +31,14 @@ _PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?")
 class Converter:
     """Converts the columns of one file, and notes what it finds in ``conventions``.
 
-    A column that the table ``like`` also has gets the kind that it has there.
+    A column that the table ``like`` also has gets the kind that it has there, and its
+    labels are checked against those there, unless it is among ``kept_apart``.
     """
 
     conventions: Conventions
     date_order: str | None
     like: pd.DataFrame
+    kept_apart: list[str]
 
     def __post_init__(self) -> None:
         self.earlier = Conventions.of(self.like)
@@ -61,7 +63,7 @@ class Converter:
         """pandas takes blanks alone for floats, which an encoder of text refuses."""
         if name not in self.like or column.notna().any():
             return column
-        dtypes = {"labels": self.like[name].dtype, "truths": object}
+        dtypes = {"labels": self.like[name].dtype, "booleans": object}
         return column.astype(dtypes.get(self._earlier_kind(name) or "", column.dtype))
 
     def _is_needed(self, name: str) -> bool:
@@ -79,7 +81,9 @@ class Converter:
         name, words = written.name, self.conventions.missing
         missing = _MISSING.union(words, (w.replace(".", STORED_POINT) for w in words))
         if name in self.conventions.categories:
-            return _as_written(_shown(written.without(missing)))
+            cells = _shown(written.without(missing))
+            is_known = name in self.like and name not in self.kept_apart
+            return _undated(self._as_labels(cells) if is_known else cells.as_written())
         cells = written.without(missing | _USUALLY_MISSING)
         kind = self._earlier_kind(name)
         if kind in (None, "numbers"):
@@ -91,8 +95,8 @@ class Converter:
                 return self._as_labels(cells)
             if kind:
                 raise stray_among_numbers(cells, self.conventions.decimal)
-        if kind == "truths" or (not kind and _labels.are_truths(cells)):
-            return _labels.as_truths(cells)
+        if kind == "booleans" or (not kind and _labels.are_booleans(cells)):
+            return _labels.as_booleans(cells)
         if kind == "dates" or (not kind and are_dates(list(cells.counts))):
             return self._as_dates(_shown(cells))
         if not kind and not padded_code(cells):
@@ -114,7 +118,7 @@ class Converter:
             return "numbers"
         if column.dtype.kind in "mM":
             return "dates"
-        return "truths" if infer_dtype(column) == "boolean" else "labels"
+        return "booleans" if infer_dtype(column) == "boolean" else "labels"
 
     def _as_labels(self, cells: Cells) -> "pd.Series[Any]":
         earlier = self.like.get(cells.name, pd.Series())
@@ -194,7 +198,7 @@ def _shown(cells: Cells) -> Cells:
     return cells if text == cells.text else replace(cells, text=text)
 
 
-def _as_written(cells: Cells) -> "pd.Series[Any]":
-    column = cells.as_written()
-    # As plain text, a learner would take them for dates after all.
-    return column.astype("category") if are_dates(sorted(cells.counts)) else column
+def _undated(column: "pd.Series[Any]") -> "pd.Series[Any]":
+    """As plain text, a learner would take categories such as 2024-01 for dates."""
+    are_like_dates = are_dates(sorted(column.dropna().unique()))
+    return column.astype("category") if are_like_dates else column

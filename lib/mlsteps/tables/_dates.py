@@ -62,6 +62,7 @@ _CLOCK = re.compile(
     r"(?::(?P<seconds>[0-5]\d(?:\.\d+)?))? ?(?P<half>[ap]m)?",
     re.IGNORECASE,
 )
+_FROM_GMT = re.compile(r"(?:GMT|UTC)([+-])(\d\d?)(?::?(\d\d))?$")
 _SEASON = re.compile(r"\d\d(\d\d)[-/](\d\d)")
 
 
@@ -119,7 +120,13 @@ def read_dates(
 def _looks_like_a_date(text: str) -> bool:
     if not re.search(r"\d\d", text):  # Spares most labels the patterns.
         return False
+    text = _with_plain_offset(text)
     return bool(_CLOCK.fullmatch(text)) or any(p.fullmatch(text) for _, p in _PATTERNS)
+
+
+def _with_plain_offset(text: str) -> str:
+    """Google Forms writes +0800 as GMT+8."""
+    return _FROM_GMT.sub(lambda m: f"{m[1]}{m[2]:0>2}{m[3] or '00'}", text)
 
 
 def _is_season(text: str) -> bool:
@@ -143,7 +150,9 @@ def _since_midnight(text: str) -> timedelta:
 
 def _read_in_order(texts: Sequence[str], order: str) -> tuple[Dates, list[str]]:
     """Take one spelling at a time. Also return the texts that are left unread."""
-    cells = np.array(texts, dtype=object)
+    cells = written = np.array(texts, dtype=object)
+    if re.search("GMT|UTC", texts[0] if len(texts) else ""):
+        cells = np.array(list(map(_with_plain_offset, texts)), dtype=object)
     times = np.full(len(cells), "NaT", dtype="datetime64[us]")
     # pandas would read these two words as the moment at which it runs.
     is_word = (cells == "now") | (cells == "today")
@@ -159,7 +168,7 @@ def _read_in_order(texts: Sequence[str], order: str) -> tuple[Dates, list[str]]:
             break
         needed_order, zoned = order if is_ordered else needed_order, has_zone
     index = pd.DatetimeIndex(times, tz="UTC" if zoned else None)
-    return Dates(index, needed_order), cells[np.isnat(times)].tolist()
+    return Dates(index, needed_order), written[np.isnat(times)].tolist()
 
 
 def _format_of(text: str, order: str) -> tuple[str, bool]:

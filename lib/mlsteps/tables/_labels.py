@@ -12,11 +12,11 @@ from mlsteps.tables._cells import START, Cells
 _REGIONS = {"AMER", "APAC", "EMEA", "LATAM"}
 
 
-def are_truths(cells: Cells) -> bool:
+def are_booleans(cells: Cells) -> bool:
     return all(text.lower() in ("true", "false") for text in cells.counts)
 
 
-def as_truths(cells: Cells) -> "pd.Series[Any]":
+def as_booleans(cells: Cells) -> "pd.Series[Any]":
     if strays := [t for t in cells.counts if t.lower() not in ("true", "false")]:
         raise cells.strays_among("truth values", strays)
     return cells.translated({text: text.lower() == "true" for text in cells.counts})
@@ -33,14 +33,14 @@ def are_regions(labels: Collection[str]) -> bool:
 
 def as_labels(cells: Cells, known: Collection[str], merge: bool) -> "pd.Series[Any]":
     """Categories, spelled as the ``known`` ones of an earlier table are."""
-    gists = _gists([*known, *cells.counts])
-    if len(set(gists)) == len(gists) or (not merge and _are_notes(set(gists))):
+    keys = _normalized([*known, *cells.counts])
+    if len(set(keys)) == len(keys) or (not merge and _are_notes(set(keys))):
         return cells.as_written()
     spellings = {text: text for text in cells.counts}
     texts = [*known, *(text for text, _ in cells.counts.most_common())]
     usual: dict[str, str] = {}
-    for text, gist in zip(texts, _gists(texts), strict=False):
-        first = usual.setdefault(gist, text)
+    for text, key in zip(texts, _normalized(texts), strict=False):
+        first = usual.setdefault(key, text)
         if first != text and text not in known:
             if not merge:
                 raise _two_spellings(cells, first, text)
@@ -60,7 +60,7 @@ def refuse_lost_zeros(cells: Cells, known: Collection[str]) -> None:
             )
 
 
-def _gists(labels: Iterable[str]) -> list[str]:
+def _normalized(labels: Iterable[str]) -> list[str]:
     """Each label without its letter case, its spacing and a final period."""
     plain = unicodedata.normalize("NFKC", START.join(labels)).casefold()
     return [" ".join(label.split()).rstrip(".。") for label in plain.split(START)]

@@ -49,6 +49,8 @@ def find_table(
     if header_row is None:
         _require_words([as_shown(title) for title in header if title], start)
     below = [(number, row) for number, row in head.items() if number > start]
+    if header_row is None:
+        _require_unlike_values(header, [row for _, row in below], start)
     if not below:
         raise _no_data(start)
     body = _Body(header, start, max(len(header), *(len(row) for _, row in below)))
@@ -62,7 +64,11 @@ def find_header(rows: dict[int, list[str]]) -> int:
     """The first row that is more than half full. What stands above it is a title."""
     filled = {n: sum(map(bool, row)) for n, row in islice(rows.items(), _HEAD)}
     width = max(filled.values())
-    return next(number for number, count in filled.items() if count > width / 2)
+    first = next(number for number, count in filled.items() if count > width / 2)
+    # pandas saves a Series under the header ",name", which is only half full.
+    above = rows.get(first - 1, [])
+    is_series = width == 2 and list(map(bool, above)) == [False, True]
+    return first - 1 if is_series and any(map(is_number, rows[first])) else first
 
 
 def refuse_summary_row(columns: list[Cells], as_written: Sequence[str]) -> None:
@@ -188,6 +194,25 @@ def _require_words(titles: list[str], number: int) -> None:
             f"Row {number} should name the columns, but holds numbers such as "
             f"{numbers[0]!r}. Pass header_row=0 if there is no header, or else its "
             f"row, as in header_row={number}."
+        )
+
+
+def _require_unlike_values(
+    header: list[str], rows: list[list[str]], number: int
+) -> None:
+    """Without a header, the first example's categories come again further down."""
+    rows = [row for row in rows if row != header]
+    words = {
+        j: title for j, title in enumerate(header) if title and not is_number(title)
+    }
+    values = {j: {row[j] for row in rows if j < len(row)} - {""} for j in words}
+    # A form's check box holds its own name too, but then nothing else.
+    repeated = [title for j, title in words.items() if {title} < values[j]]
+    if len(repeated) >= max(2, len(words) / 2):
+        raise ValueError(
+            f"Row {number} should name the columns, but {repeated[0]!r} and "
+            f"{repeated[1]!r} are also values in them. Pass header_row=0 if there is "
+            f"no header, or else its row, as in header_row={number}."
         )
 
 

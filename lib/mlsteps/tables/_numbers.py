@@ -22,7 +22,10 @@ def _column_pattern(decimal: str, thousands: str) -> re.Pattern[str]:
     point = f"[{decimal}{STORED_POINT}]"
     ending = rf"(?:{END}|[eE][+-]?[0-9]++{END})"
     plain = rf"[0-9]++(?:{point}[0-9]*+)?+{ending}"
-    grouped = rf"[1-9][0-9]{{0,2}}(?:[{thousands} '’][0-9]{{3}})++(?:{point}[0-9]*+)?+"
+    groups = rf"[0-9]{{0,2}}(?:[{thousands} '’][0-9]{{3}})++"
+    if thousands == ",":
+        groups += r"|[0-9]?(?:,[0-9]{2}(?=,))++,[0-9]{3}"  # In India, 12,34,567.
+    grouped = rf"[1-9](?:{groups})(?:{point}[0-9]*+)?+"
     number = rf"[+-]?+(?:{plain}|{grouped}{ending}|{point}[0-9]++{ending})"
     return re.compile(rf"(?:\0[0-9]*+{END}|\0{number})*+")
 

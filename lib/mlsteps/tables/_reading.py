@@ -115,7 +115,10 @@ def read_table(
         )
         refuse_summary_row(columns, conventions.categories)
         first = columns[0]
-        values = Converter(conventions, date_order, like).convert(columns)
+        converter = Converter(
+            conventions, date_order, like, [*_words(categories), *levels]
+        )
+        values = converter.convert(columns)
         if not (first.last and first.name in conventions.categories):
             refuse_row_of_sums(values, first)
     except ValueError as error:
