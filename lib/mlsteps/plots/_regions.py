@@ -94,7 +94,9 @@ def scatter_classes(
             _make_room(drawn, counts[members], code)
             # A legend copies the first point's marker, which may now be a small one.
             look |= {
-                key: np.mean(look[key]) for key in _PER_POINT if np.ndim(look.get(key))
+                key: np.mean(look[key])
+                for key in _PER_POINT
+                if np.ndim(look.get(key, 0))
             }
             ax.scatter([], [], **look).set_label(drawn.get_label())
             drawn.set_label(None)
