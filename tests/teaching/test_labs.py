@@ -14,12 +14,16 @@ from copy import deepcopy
 from functools import cache
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 from nbformat.v4 import new_code_cell
 from nbgrader.utils import is_solution
 from tests.teaching.in_process import grade
 
+from mlsteps import datasets
 from mlsteps.cli import main
+from mlsteps.ensembles import GradientBoostingClassifier
 from mlsteps.teaching.labs.lab import Lab, as_file, find_lab, is_check
 from mlsteps.teaching.labs.without_answers import without_answers
 
@@ -220,3 +224,24 @@ def test_listing_every_pruned_tree_loses_that_hidden_check_alone(tmp_path, read_
         )
     row = read_marks(tmp_path / "class-graded")["student-01"]
     assert (row["mark"], row["check:fewest-errors-hidden"]) == ("17", "0")
+
+
+@pytest.mark.parametrize("loss", ["exponential", "log_loss"])
+def test_shrinkage_and_not_the_loss_guards_against_wrong_labels(loss):
+    """The two error rates that the boosting lab's second answer quotes."""
+    X, y = datasets.load("breast_cancer")
+    X, y, errors = X.to_numpy(), pd.factorize(y)[0], []
+    rng = np.random.default_rng(0)
+    for _ in range(16):
+        train, test = np.split(rng.permutation(len(y)), [200])
+        noisy = y[train] ^ (np.arange(200) < 20)
+        models = (
+            GradientBoostingClassifier(
+                loss=loss, n_estimators=200, max_depth=1, learning_rate=rate
+            )
+            for rate in (1, 0.1)
+        )
+        errors.append(
+            [1 - m.fit(X[train], noisy).score(X[test], y[test]) for m in models]
+        )
+    assert np.mean(errors, axis=0) == pytest.approx([0.11, 0.07], abs=0.015)
