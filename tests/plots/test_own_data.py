@@ -6,6 +6,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.colors import to_hex
 from matplotlib.dates import date2num
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
@@ -198,6 +199,8 @@ def test_a_rare_class_does_not_hide_a_common_one_at_the_same_point():
     )
     assert common > 2 * rare > 0
     assert ax.get_legend_handles_labels()[1] == ["no", "yes"]
+    renamed = ax.legend(["stayed", "left"]).legend_handles
+    assert [to_hex(mark.get_facecolor()[0]) for mark in renamed] == [*plots.COLORS[:2]]
 
 
 def test_a_crosstabs_totals_are_no_class():

@@ -338,6 +338,23 @@ def test_check_boxes_may_hold_their_own_names(read):
     assert table.count().to_dict() == {"who": 3, "Pizza": 2, "Salad": 2}
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "who,Cat,Dog\na,Cat,NA\nb,NA,Dog",
+        "age,smoker,employed\n20,smoker,employed\n30,non-smoker,unemployed",
+        "a,b,c\nx,y,z\na,b,c,\nu,v,w",
+    ],
+)
+def test_a_header_whose_names_come_again_may_still_be_plain(read, text):
+    table = read(text)
+    assert (",".join(table), len(table)) == (text.partition("\n")[0], 2)
+
+
+def test_a_list_of_three_numbers_is_no_lakh(read):
+    assert read('rgb,x\n"25,25,112",a\n"65,10,225",b')["rgb"][0] == "25,25,112"
+
+
 def test_a_series_as_pandas_saves_it(read):
     table = read(pd.Series(["cat", "dog", "cat"], name="label").to_csv())
     assert_holds(table, row=[0, 1, 2], label=["cat", "dog", "cat"])

@@ -84,7 +84,9 @@ def test_columns_that_were_named_as_categories_are_checked_too(read):
     with pytest.raises(ValueError, match="Put the zeros back"):
         read("zip,sex\n2134,Male", like=training)
     new = "zip,sex\n02134,male"
-    with pytest.raises(ValueError, match="differ only in letter case"):
-        read(new, like=training)
-    assert read(new, like=training, merge_labels=True)["sex"].tolist() == ["Male"]
+    for merge in False, True:  # Such a column is never merged.
+        with pytest.raises(ValueError, match="earlier table has 'Male'"):
+            read(new, like=training, merge_labels=merge)
+    pair = read("zip,sex\n02134,Aa\n10001,AA", like=training)
+    assert pair["sex"].tolist() == ["Aa", "AA"]
     assert read(new, like=training, categories=["sex"])["sex"].tolist() == ["male"]

@@ -226,6 +226,7 @@ def test_listing_every_pruned_tree_loses_that_hidden_check_alone(tmp_path, read_
     assert (row["mark"], row["check:fewest-errors-hidden"]) == ("17", "0")
 
 
+@pytest.mark.filterwarnings("ignore:Boosting raised the training loss")
 @pytest.mark.parametrize("loss", ["exponential", "log_loss"])
 def test_shrinkage_and_not_the_loss_guards_against_wrong_labels(loss):
     """The two error rates that the boosting lab's second answer quotes."""

@@ -28,6 +28,7 @@ from mlsteps.teaching.labs.gradebook import Gradebook
 from mlsteps.teaching.labs.lab import as_file, find_lab
 from mlsteps.teaching.labs.marking_page import Desk
 from mlsteps.teaching.labs.returning import read_sheet
+from mlsteps.teaching.labs.seed import private_seed
 from mlsteps.teaching.labs.term import term_marks
 
 SIZE = 17
@@ -880,6 +881,19 @@ def test_a_later_grading_keeps_the_limits_and_the_seed(week, solved, course_with
     assert "1 to run" in week.run(*emailed)
     mended = course_with('"points": 2', '"points": 4')
     assert "Student 18: 5 of 5, changed from 3" in week.run(*emailed, root=mended)
+
+
+def test_the_private_seed_stays_out_of_the_results(week, small_course):
+    seed = str(private_seed(small_course)).encode()
+    assert not any(seed in path.read_bytes() for path in week.out.rglob("*.json"))
+
+
+def test_a_total_in_an_open_sheet_is_out_of_what_that_sheet_says(week):
+    still_open = rows_of(week.out / "marks.csv")
+    week.regrade("--checks-only")
+    type_in(week.out, {FIRST: {"total": "6"}}, still_open)
+    week.regrade()
+    assert [week.rows()[FIRST][n] for n in ("total", "total_out_of")] == ["3", "3"]
 
 
 def test_a_typed_total_keeps_its_share_when_the_maximum_changes(week):

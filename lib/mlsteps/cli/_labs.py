@@ -160,11 +160,12 @@ def _grade(options: argparse.Namespace) -> int:
         "seed": options.seed,
     }
     chosen = book.options() | {k: v for k, v in given.items() if v is not None}
-    seed = chosen.pop("seed") if "seed" in chosen else private_seed(root)
-    grader = Grader(lab, sandbox, Limits(**chosen), seed)
+    limits = Limits(**{name: n for name, n in chosen.items() if name != "seed"})
+    seed = chosen["seed"] if "seed" in chosen else private_seed(root)
+    grader = Grader(lab, sandbox, limits, seed)
     if book.exists and was_written(book):
         take_in_edits(book, _say)  # They are about the answers as they stand now.
-    grade_class(grader, options.source, book, _say, options.jobs)
+    grade_class(grader, options.source, book, chosen, _say, options.jobs)
     for name in ("late_penalty", "checks_only"):
         if (value := getattr(options, name)) is not None:
             book.enter("settings", "", name.replace("_", " "), value)

@@ -80,6 +80,7 @@ def scatter_classes(
     order = _classes(labels.tolist(), classes)
     counts = _counts_at_each(points, labels, order)
     is_crowded = (np.count_nonzero(counts, axis=1) > 1).any()
+    looks: list[dict[str, Any]] = []
     for code, label in enumerate(order):
         marker, members = MARKERS[code % len(MARKERS)], labels == label
         look: dict[str, Any] = {"color": class_color(code), "marker": marker, **style}
@@ -89,17 +90,15 @@ def scatter_classes(
         if look["s"] is not None:
             look["s"] = np.multiply(look["s"], _ENLARGED.get(marker, 1))
         across, up = points[members].T
-        drawn = ax.scatter(across, up, **{"label": in_legend(label), **look})
+        looks.append({"label": in_legend(label), **look})
+        drawn = ax.scatter(across, up, **looks[-1])
         if is_crowded:
             _make_room(drawn, counts[members], code)
-            # A legend copies the first point's marker, which may now be a small one.
-            look |= {
-                key: np.mean(look[key])
-                for key in _PER_POINT
-                if np.ndim(look.get(key, 0))
-            }
-            ax.scatter([], [], **look).set_label(drawn.get_label())
             drawn.set_label(None)
+    # A legend copies the first point's marker, which may now be a small one.
+    for look in looks if is_crowded else []:
+        typical = {k: np.mean(look[k]) for k in _PER_POINT if np.ndim(look.get(k, 0))}
+        ax.scatter([], [], **look | typical)
     _name_axes(ax, X)
     if legend and len(order) > len(COLORS):  # So long a list would hide the points.
         columns = math.ceil(len(order) / 14)

@@ -1,7 +1,7 @@
 """Decide what each column of text holds: numbers, truth values, dates or categories."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -82,8 +82,10 @@ class Converter:
         missing = _MISSING.union(words, (w.replace(".", STORED_POINT) for w in words))
         if name in self.conventions.categories:
             cells = _shown(written.without(missing))
-            is_known = name in self.like and name not in self.kept_apart
-            return _undated(self._as_labels(cells) if is_known else cells.as_written())
+            if name not in self.kept_apart:
+                _labels.refuse_lost_zeros(cells, known := self._known_labels(name))
+                _labels.refuse_new_spellings(cells, known)
+            return _as_written(cells)
         cells = written.without(missing | _USUALLY_MISSING)
         kind = self._earlier_kind(name)
         if kind in (None, "numbers"):
@@ -120,9 +122,12 @@ class Converter:
             return "dates"
         return "booleans" if infer_dtype(column) == "boolean" else "labels"
 
+    def _known_labels(self, name: str) -> Collection[str]:
+        earlier = self.like.get(name, pd.Series())
+        return dict.fromkeys(map(str, earlier.dropna().tolist()))
+
     def _as_labels(self, cells: Cells) -> "pd.Series[Any]":
-        earlier = self.like.get(cells.name, pd.Series())
-        known = dict.fromkeys(map(str, earlier.dropna().tolist()))
+        known = self._known_labels(cells.name)
         _labels.refuse_lost_zeros(cells, known)
         return _labels.as_labels(cells, known, self.conventions.merge_labels)
 
@@ -198,7 +203,7 @@ def _shown(cells: Cells) -> Cells:
     return cells if text == cells.text else replace(cells, text=text)
 
 
-def _undated(column: "pd.Series[Any]") -> "pd.Series[Any]":
-    """As plain text, a learner would take categories such as 2024-01 for dates."""
-    are_like_dates = are_dates(sorted(column.dropna().unique()))
-    return column.astype("category") if are_like_dates else column
+def _as_written(cells: Cells) -> "pd.Series[Any]":
+    column = cells.as_written()
+    # As plain text, a learner would take them for dates after all.
+    return column.astype("category") if are_dates(sorted(cells.counts)) else column

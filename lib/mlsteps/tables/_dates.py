@@ -151,7 +151,7 @@ def _since_midnight(text: str) -> timedelta:
 def _read_in_order(texts: Sequence[str], order: str) -> tuple[Dates, list[str]]:
     """Take one spelling at a time. Also return the texts that are left unread."""
     cells = written = np.array(texts, dtype=object)
-    if re.search("GMT|UTC", texts[0] if len(texts) else ""):
+    if re.search("(GMT|UTC)[+-]", " ".join(texts)):
         cells = np.array(list(map(_with_plain_offset, texts)), dtype=object)
     times = np.full(len(cells), "NaT", dtype="datetime64[us]")
     # pandas would read these two words as the moment at which it runs.

@@ -60,6 +60,18 @@ def refuse_lost_zeros(cells: Cells, known: Collection[str]) -> None:
             )
 
 
+def refuse_new_spellings(cells: Cells, known: Collection[str]) -> None:
+    """For a column that is kept as written, and so never merged: Aa is not AA."""
+    usual = dict(zip(_normalized(known), known, strict=False))
+    for text, key in zip(cells.counts, _normalized(cells.counts), strict=False):
+        if key in usual and text not in known:
+            raise ValueError(
+                f"Column {cells.name!r} holds {text!r} in row {cells.row_of(text)}, "
+                f"where the earlier table has {usual[key]!r}. Correct it, or pass "
+                f"{cells.keep} if these are different labels."
+            )
+
+
 def _normalized(labels: Iterable[str]) -> list[str]:
     """Each label without its letter case, its spacing and a final period."""
     plain = unicodedata.normalize("NFKC", START.join(labels)).casefold()

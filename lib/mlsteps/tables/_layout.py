@@ -22,6 +22,7 @@ _HEAD = 200
 _BATCH = 4000
 #: How far a sum may be off, since a spreadsheet saves fractions as it shows them.
 _ROUNDING = {"i": 0.0, "f": 0.005}
+_UNTICKED = {"", "-", "?", "NA", "N/A", "n/a"}
 _SUMMARY = re.compile(
     r"((grand |sub)?totals?|sum|average|mean|合计|总计|小计|平均值?)[:：]?",
     re.IGNORECASE,
@@ -68,7 +69,7 @@ def find_header(rows: dict[int, list[str]]) -> int:
     # pandas saves a Series under the header ",name", which is only half full.
     above = rows.get(first - 1, [])
     is_series = width == 2 and list(map(bool, above)) == [False, True]
-    return first - 1 if is_series and any(map(is_number, rows[first])) else first
+    return first - 1 if is_series and rows[first][0].isdigit() else first
 
 
 def refuse_summary_row(columns: list[Cells], as_written: Sequence[str]) -> None:
@@ -201,12 +202,12 @@ def _require_unlike_values(
     header: list[str], rows: list[list[str]], number: int
 ) -> None:
     """Without a header, the first example's categories come again further down."""
-    rows = [row for row in rows if row != header]
-    words = {
-        j: title for j, title in enumerate(header) if title and not is_number(title)
-    }
-    values = {j: {row[j] for row in rows if j < len(row)} - {""} for j in words}
+    rows = [row for row in rows if [*filter(None, row)] != [*filter(None, header)]]
+    words = {j: text for j, text in enumerate(header) if text and not is_number(text)}
     # A form's check box holds its own name too, but then nothing else.
+    values = {j: {row[j] for row in rows if j < len(row)} - _UNTICKED for j in words}
+    if any(own and all(map(is_number, own)) for own in values.values()):
+        return  # A word above numbers is a name.
     repeated = [title for j, title in words.items() if {title} < values[j]]
     if len(repeated) >= max(2, len(words) / 2):
         raise ValueError(

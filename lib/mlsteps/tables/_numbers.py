@@ -22,10 +22,7 @@ def _column_pattern(decimal: str, thousands: str) -> re.Pattern[str]:
     point = f"[{decimal}{STORED_POINT}]"
     ending = rf"(?:{END}|[eE][+-]?[0-9]++{END})"
     plain = rf"[0-9]++(?:{point}[0-9]*+)?+{ending}"
-    groups = rf"[0-9]{{0,2}}(?:[{thousands} '’][0-9]{{3}})++"
-    if thousands == ",":
-        groups += r"|[0-9]?(?:,[0-9]{2}(?=,))++,[0-9]{3}"  # In India, 12,34,567.
-    grouped = rf"[1-9](?:{groups})(?:{point}[0-9]*+)?+"
+    grouped = rf"[1-9][0-9]{{0,2}}(?:[{thousands} '’][0-9]{{3}})++(?:{point}[0-9]*+)?+"
     number = rf"[+-]?+(?:{plain}|{grouped}{ending}|{point}[0-9]++{ending})"
     return re.compile(rf"(?:\0[0-9]*+{END}|\0{number})*+")
 
@@ -41,6 +38,7 @@ _TO_ASCII = {0xFEE0 + code: code for code in range(33, 127)} | str.maketrans(
 )
 _UNIT_BEFORE = re.compile(rf"\0([-+(]?)({CURRENCY}) ?(?=[-+(]?[.,]?[0-9])")
 _UNIT_AFTER = re.compile(rf"(?<=[0-9]) ?(%|{CURRENCY})(?=\)?{END})")
+_LAKHS = re.compile(r"(?<![0-9,.])[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}(?![0-9,])")
 _DEBT = re.compile(rf"\0\(([^\0]*)\){END}")
 _WITH_UNIT = re.compile(
     r"-?([$€£¥<>~≈]?) ?-?[0-9][0-9., ]*?[0-9]? ?([^\s0-9.,][^\s0-9]{0,7}[23]?)?"
@@ -70,6 +68,8 @@ def without_units(text: str) -> tuple[str, list[str]]:
         text = _UNIT_BEFORE.sub(lambda match: START + match[1], text)
     units += _UNIT_AFTER.findall(text)
     text = _UNIT_AFTER.sub(lambda match: "e-2" if match[1] == "%" else "", text)
+    if {"₹", "INR"}.intersection(units):  # Without a sign, 25,25,112 may be a list.
+        text = _LAKHS.sub(lambda match: match[0].replace(",", ""), text)
     # Accountants write a debt as ($5.00) or (5.00). But (1), (2), ... alone are labels.
     if units or re.search(r"\0[0-9]", text):
         text = _DEBT.sub(lambda match: f"{START}-{match[1]}", text)

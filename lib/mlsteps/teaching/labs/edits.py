@@ -150,7 +150,7 @@ class _Sheet:
             # A sheet that stayed open still holds the edits that were taken in.
             is_known = name in taken_in and _is_same(taken_in[name], cell)
             if name in typed and not is_known:
-                self._enter(result, name, cell)
+                self._enter(result, name, cell, base)
             elif name in taken_in and name not in typed:
                 self._undo(result, name, cell, revision)
 
@@ -177,25 +177,27 @@ class _Sheet:
         revision["typed"].pop(key, None)
         return key
 
-    def _enter(self, result: Result, name: str, cell: str) -> None:
+    def _enter(self, result: Result, name: str, cell: str, base: Row) -> None:
         key = result.record.student.key
+        out_of = base.get("total_out_of", result.out_of)  # as the teacher saw it
         where = f"In {self.path}, the {name} of {result.name}"
         if name not in self.current[key] or result.entered(OWN + name) is not None:
             self.edits.append((key, OWN + name, cell))
-        elif edit := _edit(result, name, cell, where):
+        elif edit := _edit(result, name, cell, where, out_of):
             self.edits.append((key, *edit))
             if name in ("mark", "total"):
                 self.edits.append((key, f"seen:{name}", result.handed_in))
             if name == "total":
-                self.edits.append((key, "total out of", result.out_of))
+                self.edits.append((key, "total out of", out_of))
 
     def _undo(self, result: Result, name: str, cell: str, revision: Revision) -> None:
         """The cell is as we wrote it, though an edit of it has been taken in."""
         key = result.record.student.key
         if revision is self.latest:
-            by_hand = revision["rows"].get(key, {}).get("notes", "").partition(BY_HAND)
+            base = revision["rows"].get(key, {})
+            by_hand = base.get("notes", "").partition(BY_HAND)
             is_computed = name in ("mark", "total") and name not in by_hand[2]
-            self._enter(result, name, "" if is_computed else cell)
+            self._enter(result, name, "" if is_computed else cell, base)
         elif not _is_same(counts := self.current[key].get(name, ""), cell):
             self._doubt(
                 f"has {cell or 'nothing'} for the {name} of {result.name}",
@@ -269,7 +271,7 @@ def _newcomer(typed: Row, rows: dict[str, Row], path: Path) -> Record | None:
 
 
 def _edit(
-    result: Result, name: str, cell: str, where: str
+    result: Result, name: str, cell: str, where: str, out_of: float
 ) -> tuple[str, object] | None:
     """The field and the value to enter. An emptied cell takes back an earlier entry."""
     text = cell.strip()
@@ -283,9 +285,7 @@ def _edit(
         if text and number_in(text) is None:
             raise TeachingError(f"{where} is {text!r}, which is not a number.")
         if not name.startswith("read:"):
-            most = (
-                result.out_of if name == "total" else sum(result.scheme.points.values())
-            )
+            most = out_of if name == "total" else sum(result.scheme.points.values())
             if not 0 <= (number_in(text) or 0) <= _MOST_WITH_BONUS * most:
                 raise TeachingError(
                     f"{where} is {text}, out of {most:g}. Give 0 to "

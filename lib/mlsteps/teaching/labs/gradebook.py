@@ -27,7 +27,8 @@ Entries = dict[tuple[str, str], Any]
 Entry = dict[str, Any]
 #: A student's key, a field, and its new value.
 Edit = tuple[str, str, object]
-#: The limits and the seed that the notebooks are run with.
+#: The limits and the seed that a teacher has given. Never the course's private seed,
+#: since the folder goes to assistants.
 Options = dict[str, int]
 _MOMENT = timedelta(microseconds=1)
 

@@ -19,7 +19,7 @@ from mlsteps.teaching.labs._submission import (
     UngradableError,
     read_submission,
 )
-from mlsteps.teaching.labs.gradebook import Gradebook, Record, Scheme, digest
+from mlsteps.teaching.labs.gradebook import Gradebook, Options, Record, Scheme, digest
 from mlsteps.teaching.labs.lab import Lab, as_file
 from mlsteps.teaching.labs.running import Limits, student_process
 from mlsteps.teaching.labs.sandbox import Sandbox
@@ -78,7 +78,12 @@ def results_folder(source: Path, out: Path | None) -> Path:
 
 
 def grade_class(
-    grader: Grader, source: Path, book: Gradebook, report: Report, jobs: int = 0
+    grader: Grader,
+    source: Path,
+    book: Gradebook,
+    options: Options,
+    report: Report,
+    jobs: int = 0,
 ) -> None:
     """Students from an earlier delivery stay, and are kept up to date."""
     lab = grader.lab
@@ -98,9 +103,7 @@ def grade_class(
         report(f"Trying the solution of {lab.name}")
         model = grader.try_the_solution().blocks
         scheme = Scheme(lab.name, lab.points, lab.readings, model)
-        book.set_scheme(
-            scheme, conditions, asdict(grader.limits) | {"seed": grader.seed}
-        )
+        book.set_scheme(scheme, conditions, options)
 
     stale, before = [], {record.student.key: record for record in book.records()}
     for record in (before | new).values():
