@@ -180,6 +180,34 @@ def test_a_check_reworded_since_the_handout_is_not_held_against_anyone(
     assert read(solved(), lab=later).notes == []
 
 
+def copy_of(lab, *, rewritten):
+    """As a teacher makes a new lab, keeping the ids and rewriting some checks."""
+    copy = deepcopy(lab)
+    copy.name = "17-products"
+    for cell in [*copy.source.cells, *copy.handout.cells]:
+        if cell.id in rewritten:
+            cell.source = cell.source.replace("(2) == 4", "(3) == 9")
+    return copy
+
+
+def test_the_original_is_not_graded_as_a_lab_that_was_copied_from_it(
+    read, sums, solved
+):
+    copy = copy_of(sums, rewritten=["double-check", "square-check"])
+    with pytest.raises(UngradableError, match=r"not lab 17-products\. It is 01-sums"):
+        read(solved(), lab=copy)
+
+
+def test_a_copy_that_only_mends_a_lab_grades_its_notebooks_and_says_so(sums, solved):
+    copy = copy_of(sums, rewritten=["square-check"])
+    notes = choose([upload(solved())], copy)[1]
+    assert notes == ["The notebook was handed out as lab 01-sums."]
+    own = solved(why="My answer to the copy.")
+    own.metadata.mlsteps.lab = copy.name
+    chosen, notes = choose([upload(solved()), upload(own)], copy)
+    assert (chosen.cells[-1].source, notes) == ("My answer to the copy.", [])
+
+
 @pytest.mark.parametrize(
     ("content", "reason"),
     [

@@ -30,6 +30,7 @@ def choose(uploads: list[Upload], lab: Lab) -> tuple[Submission, list[str]]:
     # Students often leave a blank handout, or a second copy, beside their own.
     works = {tuple(c.source for c in rebuild(s, lab).cells): s for s in reversed(found)}
     found = [s for s in works.values() if rebuild(s, lab).has_writing] or found[:1]
+    found = [s for s in found if s.stamp["lab"] in ("", lab.name)] or found
     typed = [text for upload in uploads if upload.is_text and (text := _typed(upload))]
     if not found:
         reasons = [*problems.values()][:3] or ["No notebook was handed in."]
@@ -47,6 +48,8 @@ def choose(uploads: list[Upload], lab: Lab) -> tuple[Submission, list[str]]:
     if not chosen.path.endswith(".ipynb"):
         name = PurePosixPath(chosen.path).name
         notes.append(f"The renamed file {name} was known by its cells.")
+    if (origin := chosen.stamp["lab"]) not in ("", lab.name):
+        notes.append(f"The notebook was handed out as lab {origin[:60]}.")
     texts = [SubmittedCell([], "raw", text, "", []) for text in typed]
     return replace(chosen, cells=[*texts, *chosen.cells]), notes
 

@@ -176,8 +176,10 @@ def _recognize(
     # each lab's own: the id of an answer or a check, and the text of a visible check.
     telling = {c.id for c in handout if is_check(c) or is_solution(c)}
     texts = {c.source for c in handout if is_check(c) and not _is_comment(c.source)}
-    if telling.isdisjoint(names) and texts.isdisjoint(c.source for c in cells):
-        other = stamp["lab"] or lab.name
+    other = stamp["lab"] or lab.name
+    # A teacher's copy of a lab keeps the original's ids, whatever it goes on to ask.
+    has_ids = other == lab.name and not telling.isdisjoint(names)
+    if not has_ids and texts.isdisjoint(c.source for c in cells):
         instead = f" It is {other[:60]}." if other != lab.name else ""
         raise UngradableError(f"The file {file} is not lab {lab.name}.{instead}")
 
