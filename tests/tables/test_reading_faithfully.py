@@ -360,6 +360,17 @@ def test_a_series_as_pandas_saves_it(read):
     assert_holds(table, row=[0, 1, 2], label=["cat", "dog", "cat"])
 
 
+def test_a_series_with_text_labels_never_loses_its_first_row(read):
+    text = pd.Series({"ann": "red", "bo": "blue"}, name="color").to_csv()
+    with pytest.raises(ValueError, match=r"Row 1 may be a title.*header_row=1"):
+        read(text)
+    assert_holds(read(text, header_row=1), row=["ann", "bo"], color=["red", "blue"])
+
+
+def test_a_title_over_the_second_of_two_columns(read):
+    assert_holds(read(",Ages\nname,age\na,3\nb,4"), name=["a", "b"], age=[3, 4])
+
+
 def test_lakhs_and_crores(read):
     table = read('price,x\n"₹1,23,456",a\n"₹12,34,56,789.50",b\n"₹1,000",c')
     assert_holds(table, price=[123_456, 123_456_789.5, 1000])

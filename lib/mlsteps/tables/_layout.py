@@ -52,6 +52,8 @@ def find_table(
     below = [(number, row) for number, row in head.items() if number > start]
     if header_row is None:
         _require_unlike_values(header, [row for _, row in below], start)
+        if _is_series_header(head.get(start - 1, [])):
+            _require_a_name_above_numbers([row for _, row in below], start)
     if not below:
         raise _no_data(start)
     body = _Body(header, start, max(len(header), *(len(row) for _, row in below)))
@@ -66,10 +68,13 @@ def find_header(rows: dict[int, list[str]]) -> int:
     filled = {n: sum(map(bool, row)) for n, row in islice(rows.items(), _HEAD)}
     width = max(filled.values())
     first = next(number for number, count in filled.items() if count > width / 2)
-    # pandas saves a Series under the header ",name", which is only half full.
-    above = rows.get(first - 1, [])
-    is_series = width == 2 and list(map(bool, above)) == [False, True]
+    is_series = width == 2 and _is_series_header(rows.get(first - 1, []))
     return first - 1 if is_series and rows[first][0].isdigit() else first
+
+
+def _is_series_header(row: list[str]) -> bool:
+    """pandas saves a Series under the header ",name", which is only half full."""
+    return list(map(bool, row)) == [False, True]
 
 
 def refuse_summary_row(columns: list[Cells], as_written: Sequence[str]) -> None:
@@ -214,6 +219,17 @@ def _require_unlike_values(
             f"Row {number} should name the columns, but {repeated[0]!r} and "
             f"{repeated[1]!r} are also values in them. Pass header_row=0 if there is "
             f"no header, or else its row, as in header_row={number}."
+        )
+
+
+def _require_a_name_above_numbers(rows: list[list[str]], number: int) -> None:
+    """If all is text, a title over two columns looks just like a Series of labels."""
+    columns = ([*filter(None, column)] for column in zip(*rows, strict=False))
+    if rows and not any(cells and all(map(is_number, cells)) for cells in columns):
+        raise ValueError(
+            f"Row {number - 1} may be a title, or the header of a column with row "
+            f"labels, as pandas saves a Series. Pass header_row={number} if it is a "
+            f"title, or else header_row={number - 1}."
         )
 
 
