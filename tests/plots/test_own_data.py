@@ -203,9 +203,16 @@ def test_a_rare_class_does_not_hide_a_common_one_at_the_same_point():
     assert [to_hex(mark.get_facecolor()[0]) for mark in renamed] == [*plots.COLORS[:2]]
 
 
-def test_a_crosstabs_totals_are_no_class():
-    table = pd.crosstab(pd.Series([*"aab"]), pd.Series([*"abb"]), margins=True)
+@pytest.mark.parametrize("name", ["All", "Total"])
+def test_a_crosstabs_totals_are_no_class(name):
+    truth, predicted = pd.Series([*"aab"]), pd.Series([*"abb"])
+    table = pd.crosstab(truth, predicted, margins=True, margins_name=name)
     assert [t.get_text() for t in plots.draw_confusion(table).texts] == [*"1101"]
+
+
+def test_a_last_class_whose_counts_are_sums_by_chance_is_drawn():
+    table = pd.DataFrame([[1, 0, 1], [0, 1, 1], [1, 1, 2]], [*"abc"], [*"abc"])
+    assert [t.get_text() for t in plots.draw_confusion(table).texts] == [*"101011112"]
 
 
 def test_a_class_may_begin_with_an_underscore():

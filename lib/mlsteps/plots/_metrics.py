@@ -11,6 +11,7 @@ from matplotlib.colors import to_rgb
 
 from mlsteps.plots._names import shorten
 from mlsteps.plots._style import COLORS, INK, literal, text_width, tint
+from mlsteps.tables import has_margins
 
 #: In points: the least side of a cell, and the most of the matrix, in a new figure.
 _CELL, _SIDE = 40, 800
@@ -29,7 +30,7 @@ def draw_confusion(matrix: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     >>> [text.get_text() for text in ax.texts]
     ['1', '1', '0', '1']
     """
-    table = _without_margins(pd.DataFrame(matrix))
+    table = pd.DataFrame(matrix)
     if table.empty or table.index.tolist() != table.columns.tolist():
         raise ValueError(
             "A confusion matrix has the same classes in its rows and its columns, as "
@@ -42,6 +43,8 @@ def draw_confusion(matrix: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     counts = table.to_numpy(dtype=np.float64)
     if not (np.isfinite(counts) & (counts >= 0)).all():
         raise ValueError("A confusion matrix cannot hold negative or missing counts.")
+    if has_margins(table, counts):
+        table, counts = table.iloc[:-1, :-1], counts[:-1, :-1]
     texts = [f"{c:,.0f}" if c.is_integer() else f"{c:.2f}" for c in counts.flat]
     size = plt.rcParams["font.size"]
     needed = text_width(max(texts, key=len), size) + 6
@@ -69,14 +72,6 @@ def draw_confusion(matrix: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     ax.tick_params(length=0)
     ax.spines[:].set_visible(False)
     return ax
-
-
-def _without_margins(table: pd.DataFrame) -> pd.DataFrame:
-    """The totals of ``pd.crosstab(margins=True)`` are no class."""
-    is_named = [*table.index[-1:], *table.columns[-1:]] == ["All", "All"]
-    if is_named and len(table) > 1 and (table.iloc[:-1].sum() == table.iloc[-1]).all():
-        return table.iloc[:-1, :-1]
-    return table
 
 
 def _leans_to_prediction(axis_name: object) -> int:

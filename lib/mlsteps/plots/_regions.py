@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 from scipy import ndimage
 from sklearn.base import is_regressor
 
-from mlsteps.arrays import Floats, Integers, Labels, Table
+from mlsteps.arrays import Floats, Integers, Labels, Mask, Table
 from mlsteps.constraints import Integer, constrained
 from mlsteps.plots._names import wrapped
 from mlsteps.plots._style import (
@@ -80,38 +80,53 @@ def scatter_classes(
     order = _classes(labels.tolist(), classes)
     counts = _counts_at_each(points, labels, order)
     is_crowded = (np.count_nonzero(counts, axis=1) > 1).any()
-    looks: list[dict[str, Any]] = []
-    for code, label in enumerate(order):
-        marker, members = MARKERS[code % len(MARKERS)], labels == label
-        look: dict[str, Any] = {"color": class_color(code), "marker": marker, **style}
-        for key in _PER_POINT:
-            if np.shape(look.get(key, 0)) == labels.shape:
-                look[key] = np.asarray(look[key])[members] if members.any() else None
-        if look["s"] is not None:
-            look["s"] = np.multiply(look["s"], _ENLARGED.get(marker, 1))
-        across, up = points[members].T
-        looks.append({"label": in_legend(label), **look})
-        drawn = ax.scatter(across, up, **looks[-1])
+    looks = [_class_look(code, labels == c, style) for code, c in enumerate(order)]
+    for code, (label, look) in enumerate(zip(order, looks, strict=True)):
+        across, up = points[labels == label].T
+        drawn = ax.scatter(across, up, **{"label": in_legend(label), **look})
         if is_crowded:
-            _make_room(drawn, counts[members], code)
+            _make_room(drawn, counts[labels == label], code)
             drawn.set_label(None)
-    # A legend copies the first point's marker, which may now be a small one.
-    for look in looks if is_crowded else []:
-        typical = {k: np.mean(look[k]) for k in _PER_POINT if np.ndim(look.get(k, 0))}
-        ax.scatter([], [], **look | typical)
+    if is_crowded:
+        _add_legend_markers(ax, order, looks)
     _name_axes(ax, X)
-    if legend and len(order) > len(COLORS):  # So long a list would hide the points.
-        columns = math.ceil(len(order) / 14)
+    if legend:
+        _add_legend(ax, len(order))
+    return ax
+
+
+def _class_look(code: int, members: Mask, style: dict[str, Any]) -> dict[str, Any]:
+    """The keywords of ``ax.scatter`` for the points of one class."""
+    marker = MARKERS[code % len(MARKERS)]
+    look: dict[str, Any] = {"color": class_color(code), "marker": marker, **style}
+    for key in _PER_POINT:
+        if np.shape(look.get(key, 0)) == members.shape:
+            look[key] = np.asarray(look[key])[members] if members.any() else None
+    if look["s"] is not None:
+        look["s"] = np.multiply(look["s"], _ENLARGED.get(marker, 1))
+    return look
+
+
+def _add_legend_markers(
+    ax: Axes, order: list[Any], looks: list[dict[str, Any]]
+) -> None:
+    """A legend copies a class's first marker, which ``_make_room`` may have shrunk."""
+    for label, look in zip(order, looks, strict=True):
+        typical = {k: np.mean(look[k]) for k in _PER_POINT if np.ndim(look.get(k, 0))}
+        ax.scatter([], [], **{"label": in_legend(label), **look, **typical})
+
+
+def _add_legend(ax: Axes, n_classes: int) -> None:
+    if n_classes <= len(COLORS):
+        ax.legend()
+    else:  # So long a list would hide the points.
         ax.legend(
             loc="upper left",
             bbox_to_anchor=(1, 1),
-            ncols=columns,
+            ncols=math.ceil(n_classes / 14),
             fontsize=9,
             columnspacing=0.5,
         )
-    elif legend:
-        ax.legend()
-    return ax
 
 
 def _counts_at_each(points: Floats, labels: Labels, order: list[Any]) -> Integers:

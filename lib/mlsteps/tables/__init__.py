@@ -1,6 +1,7 @@
 """From a user's file to a table, and on to the matrix that every algorithm works on."""
 
 from mlsteps.tables._conventions import Conventions as Conventions
+from mlsteps.tables._crosstab import has_margins as has_margins
 from mlsteps.tables._reading import read_table
 from mlsteps.tables._schema import Column, Schema
 from mlsteps.tables._schema import as_frame as as_frame

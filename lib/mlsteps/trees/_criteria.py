@@ -21,6 +21,7 @@ from numpy.typing import ArrayLike
 
 from mlsteps.arrays import Floats, Labels
 from mlsteps.constraints import Choice, constrained
+from mlsteps.tables import has_margins
 from mlsteps.trees._node import Node
 
 #: Keeps the weight of an empty branch from being a divisor of 0.
@@ -207,13 +208,4 @@ def _counts(counts: ArrayLike, ndim: int) -> Floats:
         raise ValueError(f"Expected {wanted}; got an array of shape {table.shape}.")
     if not (np.isfinite(table).all() and (table >= 0).all() and table.any()):
         raise ValueError("Counts must be finite, not negative, and not all zero.")
-    return table[(slice(-1),) * ndim] if _has_margins(counts, table) else table
-
-
-def _has_margins(counts: object, table: Floats) -> bool:
-    """Whether each axis ends in the totals of ``pandas.crosstab(margins=True)``."""
-    last = {str(axis.get_level_values(0)[-1]) for axis in getattr(counts, "axes", [])}
-    if len(last) != 1 or min(table.shape) < 3 or (table.ndim == 1 and last != {"All"}):
-        return False
-    sides = table, table.T
-    return all(np.allclose(side[:-1].sum(axis=0), side[-1]) for side in sides)
+    return table[(slice(-1),) * ndim] if has_margins(counts, table) else table
