@@ -49,9 +49,32 @@ def test_the_python_on_the_setup_page_runs(course, capsys):
     assert "Adelie" in capsys.readouterr().out
 
 
-def test_the_right_answer_cannot_be_guessed_from_its_length_or_place():
-    questions = [q for path in BANK.glob("*.toml") for q in read_questions(path)]
-    places = [[o.correct for o in q.options].index(True) for q in questions]
-    longest = [max(q.options, key=lambda o: len(o.text)).correct for q in questions]
-    assert sum(longest) <= 0.4 * len(questions)
-    assert max(map(places.count, places)) <= 0.4 * len(questions)
+def test_one_quizs_key_does_not_open_the_others():
+    keys = [
+        tuple([o.correct for o in q.options].index(True) for q in read_questions(path))
+        for path in BANK.glob("*.toml")
+    ]
+    assert max(map(keys.count, keys)) <= 2
+    best = sum(max(map(places.count, places)) for places in zip(*keys, strict=True))
+    assert best <= 0.4 * sum(map(len, keys))
+
+
+CUES = {
+    "longest": len,
+    "shortest": lambda text: -len(text),
+    "gives a reason": lambda text: bool(re.search(r"\b(since|because)\b", text)),
+    "gives none": lambda text: not re.search(r"\b(since|because)\b", text),
+}
+
+
+@pytest.mark.parametrize("cue", CUES)
+def test_the_right_answer_cannot_be_guessed_from_its_wording(cue):
+    """Among the questions in which the cue tells options apart. Chance is 0.26."""
+    marks = []
+    for path in BANK.glob("*.toml"):
+        for question in read_questions(path):
+            scores = {option: CUES[cue](option.text) for option in question.options}
+            picks = [o.correct for o in scores if scores[o] == max(scores.values())]
+            if len(picks) < len(scores):
+                marks.append(sum(picks) / len(picks))
+    assert sum(marks) <= 0.35 * len(marks)
