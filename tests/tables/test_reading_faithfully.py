@@ -367,6 +367,17 @@ def test_a_series_with_text_labels_never_loses_its_first_row(read):
     assert_holds(read(text, header_row=1), row=["ann", "bo"], color=["red", "blue"])
 
 
+def test_a_series_of_numbers_with_text_labels(read):
+    table = read(pd.Series({"ann": 1.5, "bo": 2.5}, name="score").to_csv())
+    assert_holds(table, row=["ann", "bo"], score=[1.5, 2.5])
+
+
+@pytest.mark.parametrize("gap", ["?", "NA"])
+def test_a_gap_in_the_first_example_does_not_make_it_a_header(read, gap):
+    with pytest.raises(ValueError, match="header_row=0"):
+        read(f"sunny,hot,{gap},no\nsunny,mild,3,yes\nrain,hot,4,no\nrain,cool,5,yes")
+
+
 def test_a_title_over_the_second_of_two_columns(read):
     assert_holds(read(",Ages\nname,age\na,3\nb,4"), name=["a", "b"], age=[3, 4])
 

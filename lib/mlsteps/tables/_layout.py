@@ -69,7 +69,7 @@ def find_header(rows: dict[int, list[str]]) -> int:
     width = max(filled.values())
     first = next(number for number, count in filled.items() if count > width / 2)
     is_series = width == 2 and _is_series_header(rows.get(first - 1, []))
-    return first - 1 if is_series and rows[first][0].isdigit() else first
+    return first - 1 if is_series and any(map(is_number, rows[first])) else first
 
 
 def _is_series_header(row: list[str]) -> bool:
@@ -208,7 +208,7 @@ def _require_unlike_values(
 ) -> None:
     """Without a header, the first example's categories come again further down."""
     rows = [row for row in rows if [*filter(None, row)] != [*filter(None, header)]]
-    words = {j: text for j, text in enumerate(header) if text and not is_number(text)}
+    words = {j: t for j, t in enumerate(header) if not (t in _UNTICKED or is_number(t))}
     # A form's check box holds its own name too, but then nothing else.
     values = {j: {row[j] for row in rows if j < len(row)} - _UNTICKED for j in words}
     if any(own and all(map(is_number, own)) for own in values.values()):
