@@ -41,9 +41,13 @@ def test_a_marker_reads_a_class(visit, course, tmp_path):
             other_tab = visit(address)
             expect(other_tab.locator("#answer img").first).to_be_visible()
             mark(visit(address, viewport={"width": 1300, "height": 900}), lab)
+            slip(visit(address), lab)
             # It still shows no points, which a comment must not send.
             other_tab.get_by_label("Comment for the student").fill("A good plot.")
-            expect(other_tab.get_by_role("status")).to_have_text("Saved")
+            expect(other_tab.get_by_role("status")).to_contain_text("Saved, below")
+            expect(other_tab.locator("#comment")).to_have_value(
+                "From here.\n\nA good plot."
+            )
             stranger = visit(address.partition("#")[0])
             expect(stranger.get_by_role("alert")).to_contain_text("Open the address")
             reply = stranger.request.post(address.partition("#")[0] + "save", data="{}")
@@ -106,3 +110,37 @@ def mark(page, lab):
     expect(page.locator("#student")).to_have_value("1")
     page.reload()
     expect(page.locator("#reading option")).to_contain_text(["(3 of 3)"] * 4)
+
+
+def slip(page, lab):
+    """Keys and clicks that must not change a mark, or give it to the wrong answer."""
+    points, comment = page.locator("#points"), page.locator("#comment")
+    questions, students = page.locator("#reading"), page.locator("#student")
+    keys = page.keyboard
+
+    def press(key, code, **more):
+        page.dispatch_event("body", "keydown", {"key": key, "code": code, **more})
+
+    expect(points).to_have_value("2")
+    questions.focus()
+    keys.type("cfigure 1")
+    expect(comment).to_have_value("figure 1")
+    expect(questions).to_have_value(lab.readings[0].id)
+    comment.fill("")
+    keys.press("Escape")
+
+    press("ArrowDown", "Numpad2")  # NumLock is off.
+    press("0", "Digit0", repeat=True)
+    press("\N{CYRILLIC SMALL LETTER ES}", "KeyC")
+    expect(comment).to_be_focused()
+    expect(points).to_have_value("2")
+
+    points.fill("5")
+    expect(page.locator("#rubric input:checked")).to_have_count(0)
+    students.select_option("2")
+    expect(page.get_by_role("alert")).to_contain_text("Not saved")
+    expect(students).to_have_value("0")
+    points.fill("2")
+    expect(page.get_by_role("status")).to_have_text("Saved")
+    comment.fill("From here.")
+    expect(page.get_by_role("status")).to_have_text("Saved")

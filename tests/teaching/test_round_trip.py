@@ -1,6 +1,7 @@
 """From the zip that a teacher downloads to the files that they upload again."""
 
 import csv
+import html
 import io
 import json
 import os
@@ -26,7 +27,7 @@ from mlsteps.teaching.labs._marking import Block
 from mlsteps.teaching.labs._totals import Result
 from mlsteps.teaching.labs.gradebook import Gradebook
 from mlsteps.teaching.labs.lab import as_file, find_lab
-from mlsteps.teaching.labs.marking_page import Desk
+from mlsteps.teaching.labs.marking_page import MarkingBackend
 from mlsteps.teaching.labs.returning import read_sheet
 from mlsteps.teaching.labs.seed import private_seed
 from mlsteps.teaching.labs.term import term_marks
@@ -102,9 +103,9 @@ def week(request, graded, small_course, tmp_path, capsys):
         return said.out + said.err
 
     def read_all(points=2, results=out, marker="teacher"):
-        desk = Desk(Gradebook(results), marker)
-        for result in desk.graded():
-            desk.save(
+        backend = MarkingBackend(Gradebook(results), marker)
+        for result in backend.graded():
+            backend.save(
                 result.record.student.key, "why", points, "Say *why* $x$ grows.", []
             )
 
@@ -297,9 +298,13 @@ def test_a_spreadsheet_that_is_open_costs_nothing(week, monkeypatch, solved):
 
 def test_two_assistants_merge_their_marks(week, tmp_path):
     copy = shutil.copytree(week.out, tmp_path / "copy")
-    Desk(Gradebook(week.out), "first").save("moodle 101", "why", 1, "Mine.", [])
+    MarkingBackend(Gradebook(week.out), "first").save(
+        "moodle 101", "why", 1, "Mine.", []
+    )
     week.read_all(3, copy, "second")
-    Desk(Gradebook(week.out), "first").save("moodle 102", "why", 3, "Later.", [])
+    MarkingBackend(Gradebook(week.out), "first").save(
+        "moodle 102", "why", 3, "Later.", []
+    )
     said = week.run("mark", week.out, "--merge", copy)
     assert said.count("Both of you") == 3  # One mark, and two comments.
     assert "why of Łukasz 01. The later 3 (second) counts, and not 1 (first)." in said
@@ -569,7 +574,7 @@ FIRST, KEY = "Łukasz 01", "moodle 101"
 
 
 def on_page(results, marker="teacher", **entered):
-    Desk(Gradebook(results), marker).save(KEY, "why", **entered)
+    MarkingBackend(Gradebook(results), marker).save(KEY, "why", **entered)
 
 
 def after_a_command(week):
@@ -604,17 +609,17 @@ def test_an_earlier_copy_without_an_edit_is_questioned(week):
 
 
 def test_the_page_and_the_sheet_can_be_used_in_turns(week):
-    desk, written = (
-        Desk(Gradebook(week.out), "a"),
+    backend, written = (
+        MarkingBackend(Gradebook(week.out), "a"),
         (week.out / "marks.csv").read_bytes(),
     )
     type_in(week.out, {"学生 02": {"mark": "1", "total": "1"}})
-    desk.overview()
+    backend.overview()
     (week.out / "marks.csv").write_bytes(written)  # Undone.
-    desk.overview()
+    backend.overview()
     type_in(week.out, {FIRST: {"read:why": "0,5"}})
-    assert desk.answer(KEY, "why")["points"] == 0.5
-    desk.save(KEY, "why", "2,5")
+    assert backend.answer(KEY, "why")["points"] == 0.5
+    backend.save(KEY, "why", "2,5")
     after_a_command(week)
     assert week.rows()[FIRST]["read:why"] == "2.5"
     assert [week.rows()["学生 02"][c] for c in ("mark", "total", "notes")] == [
@@ -675,22 +680,76 @@ def test_points_that_are_no_number_in_range_leave_the_mark(week, typed):
     on_page(week.out, points="2")
     with pytest.raises(ValueError, match="a number between 0 and 3"):
         on_page(week.out, points=typed)
-    assert Desk(Gradebook(week.out), "a").answer(KEY, "why")["points"] == 2
+    assert MarkingBackend(Gradebook(week.out), "a").answer(KEY, "why")["points"] == 2
+
+
+def test_a_comment_from_another_tab_is_kept(week):
+    on_page(week.out, "a", comment="Mine.", replaces="")
+    on_page(week.out, "b", comment="Yours.", replaces="")
+    backend = MarkingBackend(Gradebook(week.out), "a")
+    assert backend.answer(KEY, "why")["comment"] == "Mine.\n\nYours."
+    on_page(week.out, "b", comment="Ours.", replaces="Mine.\n\nYours.")
+    assert backend.answer(KEY, "why")["comment"] == "Ours."
+
+
+def test_the_page_tells_namesakes_apart_and_warns_of_a_typed_total(week):
+    type_in(week.out, {"学生 02": {"student": FIRST, "total": "2"}})
+    backend = MarkingBackend(Gradebook(week.out), "a")
+    names = {s["key"]: s["name"] for s in backend.overview()["students"]}
+    pair = KEY, "moodle 102"
+    assert [names[key] for key in pair] == [f"{FIRST} (101)", f"{FIRST} (102)"]
+    assert [backend.answer(key, "why")["overruled"] for key in pair] == [False, True]
+
+
+def test_a_mark_typed_while_only_the_checks_count_is_a_mark(week):
+    week.read_all(3)
+    after_a_command(week)
+    sheet = rows_of(week.out / "marks.csv")
+    week.regrade("--checks-only")
+    type_in(week.out, {FIRST: {"read:why": "1"}}, sheet)
+    week.regrade("--no-checks-only")
+    assert [week.rows()[FIRST][c] for c in ("mark", "read:why", "total")] == [*"314"]
+
+
+@pytest.mark.parametrize("column", ["out_of", "total_out_of", "penalty"])
+def test_a_change_that_would_not_count_is_refused(week, column):
+    type_in(week.out, {FIRST: {"total": "2", column: "10"}})
+    assert f"the {column} of {FIRST} was changed" in week.regrade(status=1)
+
+
+@pytest.mark.parametrize(
+    ("typed", "shown"),
+    [
+        *[(text, text) for text in ("2*3*4", "x**2 + y**2", "$5 or $10", "'Tis good")],
+        *[(text, text) for text in ("- 1 for no legend", "+ 0.5 bonus", "> 0.5 is it")],
+        ("'=1+1", "=1+1"),
+        ("*Good*, but `a*b*c`", "<em>Good</em>, but <code>a*b*c</code>"),
+        ("- axes\n- legend", "<li>legend</li>"),
+        ("$2*x*y$", "<mn>2</mn>"),
+    ],
+)
+def test_a_comment_reaches_the_student_as_it_was_meant(week, typed, shown):
+    type_in(week.out, {FIRST: {"comment": typed}})
+    after_a_command(week)
+    page = (week.out / f"feedback/{FIRST} (101).html").read_text("utf-8")
+    assert (shown if "<" in shown else f"<p>{shown}</p>") in html.unescape(page)
 
 
 def test_an_open_page_follows_a_regrade(week, solved):
-    desk = Desk(Gradebook(week.out), "a")
-    before = desk.answer(KEY, "why")
+    backend = MarkingBackend(Gradebook(week.out), "a")
+    before = backend.answer(KEY, "why")
     late = {
         f"{FIRST}_101_assignsubmission_file/a.ipynb": as_file(solved(why="New.")),
         "Student 18_118_assignsubmission_file/a.ipynb": as_file(solved()),
     }
     (week.folder / "week.zip").write_bytes(zipped(late))
     week.regrade()
-    desk.save(KEY, "why", "3", seen=before["seen"])
-    assert "New." in desk.answer(KEY, "why")["answer"]
-    assert desk.answer(KEY, "why")["stale"]
-    assert "Student 18" in [student["name"] for student in desk.overview()["students"]]
+    backend.save(KEY, "why", "3", seen=before["seen"])
+    assert "New." in backend.answer(KEY, "why")["answer"]
+    assert backend.answer(KEY, "why")["stale"]
+    assert "Student 18" in [
+        student["name"] for student in backend.overview()["students"]
+    ]
 
 
 @pytest.mark.parametrize(
@@ -771,9 +830,9 @@ def test_an_added_row_in_a_sheet_that_stays_open_is_taken_in_once(week):
 
 
 def test_an_added_row_can_be_corrected_while_the_page_is_open(week):
-    desk = Desk(Gradebook(week.out), "a")
+    backend = MarkingBackend(Gradebook(week.out), "a")
     add_row(week.out, student="Student 30", id="310", total="1")
-    desk.overview()
+    backend.overview()
     type_in(week.out, {"Student 30": {"id": "130"}})
     after_a_command(week)
     rows = [r for r in rows_of(week.out / "marks.csv") if r["student"] == "Student 30"]

@@ -188,7 +188,7 @@ def _mark(options: argparse.Namespace) -> int:
     """read and mark the class's experiments and written answers, in the browser"""
     from mlsteps.teaching.labs.edits import take_in_edits
     from mlsteps.teaching.labs.gradebook import Gradebook
-    from mlsteps.teaching.labs.marking_page import Desk, marking_server
+    from mlsteps.teaching.labs.marking_page import MarkingBackend, marking_server
     from mlsteps.teaching.labs.merging import merge
     from mlsteps.teaching.labs.results import write_results
 
@@ -199,7 +199,7 @@ def _mark(options: argparse.Namespace) -> int:
             merge(book, Gradebook(copy), _say)
     else:
         server, address = marking_server(
-            Desk(book, options.marker or getpass.getuser(), _say)
+            MarkingBackend(book, options.marker or getpass.getuser(), _say)
         )
         _say(f"Mark at {address}\nEach mark is saved at once. Press Ctrl+C to finish.")
         # However it was started or is stopped, the marks are then written out.

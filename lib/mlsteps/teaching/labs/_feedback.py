@@ -18,7 +18,7 @@ from nbformat.v4 import (
 
 from mlsteps.teaching.labs._marking import Block
 from mlsteps.teaching.labs._totals import Result
-from mlsteps.teaching.labs._typesetting import keep_lines, typeset
+from mlsteps.teaching.labs._typesetting import as_markdown, typeset
 from mlsteps.teaching.labs.lab import Reading, as_file
 
 TEMPLATES = Environment(
@@ -28,7 +28,11 @@ TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-TEMPLATES.filters |= {"typeset": typeset, "keep_lines": keep_lines, "g": "{:g}".format}
+TEMPLATES.filters |= {
+    "typeset": typeset,
+    "as_markdown": as_markdown,
+    "g": "{:g}".format,
+}
 
 
 def headline(result: Result) -> str:
@@ -87,7 +91,7 @@ def _verdict(result: Result, reading: Reading) -> list[Block]:
     words = [] if result.answer(reading) else ["No answer stands here."]
     if verdict.points is not None:
         words.insert(0, f"**{reading.id}: {verdict.points:g} of {reading.points:g}.**")
-    text = f"{' '.join(words)}\n\n{keep_lines(verdict.comment)}".strip()
+    text = f"{' '.join(words)}\n\n{as_markdown(verdict.comment)}".strip()
     return [Block("verdict", text, reading.id)] if text else []
 
 
@@ -105,7 +109,7 @@ def feedback_notebook(result: Result) -> bytes:
     lines = [f"- {name}: {points}" for name, points in breakdown(result)]
     top = [
         f"# {result.scheme.lab}: {headline(result)}",
-        keep_lines(result.entered("comment", "")),
+        as_markdown(result.entered("comment", "")),
     ]
     cells = [new_markdown_cell("\n\n".join([*top, "\n".join(lines)]))]
     if notes := result.record.marks.notes:

@@ -29,6 +29,11 @@ def as_text(text: str) -> str:
     return text if is_safe or not text else f"'{text}"
 
 
+def from_text(cell: str) -> str:
+    """Without the apostrophe that ``as_text`` adds. That of ``'t Hart`` is its own."""
+    return cell[1:] if as_text(cell[1:]) == cell else cell
+
+
 def as_number(value: float | None) -> float | str:
     if value is None:
         return ""

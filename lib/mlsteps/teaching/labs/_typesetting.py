@@ -3,6 +3,7 @@
 Math becomes MathML, which a browser draws with no script and no network.
 """
 
+import re
 from html import escape, unescape
 from typing import Any
 from xml.etree.ElementTree import tostring
@@ -17,6 +18,13 @@ _HARMLESS = {
     *("accent", "columnalign", "display", "displaystyle", "fence", "form"),
     *("linethickness", "mathvariant", "movablelimits", "stretchy"),
 }
+#: Code and math are left alone. Outside them are the signs of "$5 or $10", "2*3*4",
+#: "- 1 for the legend" and "> 0.5", which Markdown would swallow.
+_SPAN_OR_SIGN = re.compile(
+    r"(?P<span>\\.|(?P<ticks>`+).+?(?P=ticks)|\$\$.+?\$\$|\$[^$]+\$(?!\d))"
+    r"|\$|(?<=[\w)])\*\*?(?=[\w(])|^ *[-+>](?= *=? *\.?\d)",
+    re.ASCII | re.DOTALL | re.MULTILINE,
+)
 
 
 def _mathml(tex: str, options: dict[str, Any]) -> str:
@@ -48,6 +56,10 @@ def typeset(markdown: str) -> Markup:
     return Markup(_MARKDOWN.render(markdown))
 
 
-def keep_lines(comment: str) -> str:
-    """Markdown runs lines together, unless they end in two spaces."""
-    return "  \n".join(comment.splitlines())
+def as_markdown(comment: str) -> str:
+    """A marker's comment, protected where Markdown would change what it says."""
+    escaped = _SPAN_OR_SIGN.sub(
+        lambda m: m["span"] or re.sub(r"\S", r"\\\g<0>", m[0]), comment
+    )
+    # Markdown runs lines together, unless they end in two spaces.
+    return "  \n".join(escaped.splitlines())

@@ -23,12 +23,23 @@ from mlsteps.teaching.labs._rows import (
     checksum,
     last_written,
 )
-from mlsteps.teaching.labs._spreadsheet import is_statistic, number_in, read_rows
+from mlsteps.teaching.labs._spreadsheet import (
+    from_text,
+    is_statistic,
+    number_in,
+    read_rows,
+)
 from mlsteps.teaching.labs._totals import Result, results_in
 from mlsteps.teaching.labs.gradebook import Edit, Gradebook, Record, digest
 
 #: More than this share of full marks is a slip, such as 255 for 25.5.
 _MOST_WITH_BONUS = 1.5
+#: Columns that a teacher may well type into, with what to do instead.
+_COMPUTED = {
+    "out_of": "give the `mark` out of that",
+    "total_out_of": "give the `total` out of that",
+    "penalty": "change `late` or `total`",
+}
 _ANSWERS = {
     "yes": True,
     "y": True,
@@ -181,7 +192,9 @@ class _Sheet:
         key = result.record.student.key
         out_of = base.get("total_out_of", result.out_of)  # as the teacher saw it
         where = f"In {self.path}, the {name} of {result.name}"
-        if name not in self.current[key] or result.entered(OWN + name) is not None:
+        # A sheet that stayed open has these, though only the checks may count now.
+        ours = {*self.current[key], *(f"read:{r.id}" for r in self.scheme.readings)}
+        if name not in ours or result.entered(OWN + name) is not None:
             self.edits.append((key, OWN + name, cell))
         elif edit := _edit(result, name, cell, where, out_of):
             self.edits.append((key, *edit))
@@ -276,7 +289,7 @@ def _edit(
     """The field and the value to enter. An emptied cell takes back an earlier entry."""
     text = cell.strip()
     if name in ("comment", "email", "student"):
-        return name.replace("student", "name"), text.removeprefix("'") or None
+        return name.replace("student", "name"), from_text(text) or None
     if name == "late":
         if text and text.casefold() not in _ANSWERS:
             raise TeachingError(f"{where} is {text!r}. Write yes or no.")
@@ -298,6 +311,8 @@ def _edit(
         return name, {"points": number_in(text), "seen": result.seen(reading)}
     if name.startswith("check:"):
         raise TeachingError(f"{where} was changed. Put it back, and change `mark`.")
+    if name in _COMPUTED and number_in(text) not in (None, as_row(result)[name]):
+        raise TeachingError(f"{where} was changed. Put it back, and {_COMPUTED[name]}.")
     return None
 
 

@@ -2,6 +2,7 @@
 
 import json
 import secrets
+from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import partial
 from http import HTTPStatus
@@ -34,7 +35,7 @@ _POLICY = (
 )
 
 
-class Desk:
+class MarkingBackend:
     """What the page asks for, and what it sends."""
 
     def __init__(
@@ -66,7 +67,7 @@ class Desk:
         for reading in scheme.readings:
             model = [b for b in scheme.model if b.part == reading.id]
             verdicts = [result.verdict(reading) for result in results]
-            used = [p.strip() for v in verdicts for p in v.comment.split("\n\n")]
+            used = [text for v in verdicts for text in _paragraphs(v.comment)]
             readings.append({
                 "id": reading.id,
                 "points": reading.points,
@@ -74,9 +75,15 @@ class Desk:
                 "prompt": typeset("\n\n".join(reading.prompts.values())),
                 "model": _html([b for b in model if b.kind not in ASKING]),
                 "done": [v.points is not None and not v.is_stale for v in verdicts],
-                "comments": [text for text in dict.fromkeys(used) if text],
+                "comments": [*dict.fromkeys(used)],
             })  # fmt: skip
-        students = [{"key": r.record.student.key, "name": r.name} for r in results]
+        n_called = Counter(result.name for result in results)
+        students = []
+        for result in results:
+            student, name = result.record.student, result.name
+            if n_called[name] > 1:
+                name = f"{name} ({student.id or result.record.marks.file})"
+            students.append({"key": student.key, "name": name})
         return {"lab": scheme.lab, "students": students, "readings": readings}
 
     def answer(self, student: str, reading: str) -> dict[str, Any]:
@@ -97,6 +104,7 @@ class Desk:
             "points": verdict.points,
             "comment": verdict.comment,
             "stale": verdict.is_stale,
+            "overruled": result.entered("total") is not None,
             "seen": result.seen(asked),
             "ticks": result.entered(f"read:{reading}", {}).get("ticks", []),
         }
@@ -109,8 +117,13 @@ class Desk:
         comment: str | None = None,
         ticks: Iterable[int] = (),
         seen: dict[str, str] | None = None,
+        replaces: str | None = None,
     ) -> dict[str, Any]:
-        """What is None was not touched here, and may have been entered elsewhere."""
+        """What is None was not touched here, and may have been entered elsewhere.
+
+        ``replaces`` is the comment as the page knew it. What someone has added since is
+        ``kept`` above the new one.
+        """
         result, asked = self._find(student, reading)
         if len(comment or "") > MAX_COMMENT:
             raise ValueError(f"A comment may have {MAX_COMMENT:,} characters at most.")
@@ -126,9 +139,18 @@ class Desk:
             self.book.enter(
                 self.marker, student, f"read:{reading}", mark | {"seen": seen}
             )
+        kept = ""
         if comment is not None:
-            self.book.enter(self.marker, student, f"comment:{reading}", str(comment))
-        return {}
+            if replaces is not None:
+                known = _paragraphs(f"{replaces}\n\n{comment}")
+                stored = _paragraphs(result.verdict(asked).comment)
+                kept = "".join(f"{text}\n\n" for text in stored if text not in known)
+            self.book.enter(self.marker, student, f"comment:{reading}", kept + comment)
+        return {"kept": kept}
+
+
+def _paragraphs(comment: str) -> list[str]:
+    return [text for part in comment.split("\n\n") if (text := part.strip())]
 
 
 def _html(blocks: list[Block]) -> str:
@@ -136,18 +158,20 @@ def _html(blocks: list[Block]) -> str:
     return str(macros.transcript(blocks)).strip()
 
 
-def marking_server(desk: Desk) -> tuple[ThreadingHTTPServer, str]:
+def marking_server(backend: MarkingBackend) -> tuple[ThreadingHTTPServer, str]:
     """The server, and its address. The token follows a #, and so is never logged."""
     token = secrets.token_urlsafe(24)
     server = ThreadingHTTPServer(
-        ("127.0.0.1", 0), partial(_Handler, desk, token, Lock())
+        ("127.0.0.1", 0), partial(_Handler, backend, token, Lock())
     )
     return server, f"http://127.0.0.1:{server.server_port}/#{token}"
 
 
 class _Handler(BaseHTTPRequestHandler):
-    def __init__(self, desk: Desk, token: str, turn: Lock, *request: Any) -> None:
-        self.desk, self.token, self.turn = desk, token, turn
+    def __init__(
+        self, backend: MarkingBackend, token: str, turn: Lock, *request: Any
+    ) -> None:
+        self.backend, self.token, self.turn = backend, token, turn
         super().__init__(*request)
 
     def do_GET(self) -> None:
@@ -157,14 +181,16 @@ class _Handler(BaseHTTPRequestHandler):
             self._reply(HTTPStatus.OK, (_PAGES / name).read_bytes(), kind)
         else:
             action = (
-                self.desk.answer if address.path == "/answer" else self.desk.overview
+                self.backend.answer
+                if address.path == "/answer"
+                else self.backend.overview
             )
             self._act(lambda: action(**dict(parse_qsl(address.query))))
 
     def do_POST(self) -> None:
         def save() -> object:
             size = min(int(self.headers["Content-Length"]), 20 * MAX_COMMENT)
-            return self.desk.save(**json.loads(self.rfile.read(max(size, 0))))
+            return self.backend.save(**json.loads(self.rfile.read(max(size, 0))))
 
         self._act(save)
 

@@ -15,6 +15,7 @@ let edits = 0;
 // Only what was touched is sent, since the rest may have been entered in another tab.
 const touched = new Set();
 let seen;
+let storedComment;
 
 async function request(address, body) {
   const options = { headers: { Token: location.hash.slice(1) } };
@@ -35,6 +36,8 @@ function inTurn(action) {
       $("problem").hidden = false;
       $("problem").textContent = (isUnsaved ? "Not saved. " : "") + error.message;
       $("saved").textContent = "";
+      // A list may have been turned to a student whose answer did not come.
+      if (reading) showProgress();
     },
   ).then(() => {
     waiting -= 1;
@@ -53,7 +56,10 @@ async function save(field) {
   const ticks = boxes().flatMap((box, i) => (box.checked ? [i] : []));
   const student = lab.students[place].key;
   const editsSent = edits;
-  await request("save", { student, reading: reading.id, points, comment, ticks, seen });
+  const entry = { student, reading: reading.id, points, comment, ticks, seen, replaces: storedComment };
+  const { kept } = await request("save", entry);
+  if (kept) $("comment").setRangeText(kept, 0, 0, "preserve");
+  if (comment !== null) storedComment = kept + comment;
   // What was typed while the request was under way is not in it.
   if (edits !== editsSent) return save();
   isUnsaved = false;
@@ -62,7 +68,7 @@ async function save(field) {
     reading.done[place] = points.trim() !== "";
     $("stale").hidden = true;
   }
-  $("saved").textContent = "Saved";
+  $("saved").textContent = kept ? "Saved, below a comment that was written elsewhere" : "Saved";
   showProgress();
 }
 
@@ -86,7 +92,7 @@ async function show(nextReading, nextPlace) {
   if (reading) reading.comments = [...new Set([...reading.comments, ...paragraphs()])];
   const query = new URLSearchParams({ student: lab.students[nextPlace].key, reading: nextReading.id });
   const work = await request(`answer?${query}`);
-  [reading, place, seen] = [nextReading, nextPlace, work.seen];
+  [reading, place, seen, storedComment] = [nextReading, nextPlace, work.seen, work.comment];
   reading.done[place] = work.points !== null && !work.stale;
   $("prompt").innerHTML = reading.prompt;
   $("model").innerHTML = reading.model;
@@ -109,6 +115,7 @@ async function show(nextReading, nextPlace) {
   $("most").textContent = reading.points;
   $("comment").value = work.comment;
   $("stale").hidden = !work.stale;
+  $("overruled").hidden = !work.overruled;
   $("saved").textContent = "";
   $("work").scrollTop = 0;
   showProgress();
@@ -140,6 +147,10 @@ async function nextUnmarked() {
   for (const each of [...lab.readings.slice(first), ...lab.readings.slice(0, first)]) {
     const later = each === reading ? each.done.indexOf(false, place + 1) : -1;
     const found = later >= 0 ? later : each.done.indexOf(false);
+    if (each === reading && found === place) {
+      $("saved").textContent = "This is the question's last unmarked answer.";
+      return;
+    }
     if (found >= 0) return show(each, found);
   }
   // More work may have been graded since this page was opened.
@@ -157,6 +168,13 @@ function typeInComment(key) {
   box.dispatchEvent(new Event("input"));
 }
 
+// By its place on the keyboard if the layout is not Latin, or puts digits under Shift.
+function shortcut({ key, code }) {
+  const [, digit, letter] = code.match(/^(?:Digit(\d)|Key([A-Z]))$/) ?? [];
+  const isForeign = letter && /^[^\0-\x7f]+$/.test(key);
+  return digit ?? (isForeign ? letter : key).toLowerCase();
+}
+
 addEventListener("keydown", (event) => {
   if (!lab || event.ctrlKey || event.metaKey || event.altKey) return;
   if (isTypingAhead) {
@@ -164,24 +182,28 @@ addEventListener("keydown", (event) => {
     isTypingAhead = event.key !== "Escape";
     return inTurn(() => typeInComment(event.key));
   }
-  const isTyping = event.target.matches("textarea, select, #points");
-  if (isTyping && (event.key === "Escape" || (event.key === "Enter" && event.target.id === "points"))) event.target.blur();
-  if (isTyping || (event.key === "Enter" && event.target.matches("button, summary"))) return;
-  const digit = Number(event.code.match(/^(?:Digit|Numpad)(\d)$/)?.[1]);
-  const keys = {
-    Enter: nextUnmarked,
-    ArrowLeft: () => step(-1),
-    ArrowRight: () => step(1),
+  const key = shortcut(event);
+  // A list would take a letter for the start of a name, and turn to another answer.
+  if (event.target.matches("select") && /^\S$/.test(key)) event.target.blur();
+  const isTyping = document.activeElement.matches("textarea, select, #points");
+  if (isTyping && (key === "escape" || (key === "enter" && event.target.id === "points"))) event.target.blur();
+  if (isTyping || (key === "enter" && event.target.matches("button, summary"))) return;
+  const digit = /^[1-9]$/.test(key) && Number(key);
+  let action = {
+    enter: nextUnmarked,
+    arrowleft: () => step(-1),
+    arrowright: () => step(1),
     f: () => tick(() => true),
-  };
-  let action = keys[event.key] ?? keys[event.key.toLowerCase()];
-  if (digit === 0) action = () => tick(() => false);
-  else if (digit && event.shiftKey) action = () => reuse(digit - 1);
+    0: () => tick(() => false),
+    c: () => $("comment").focus(),
+  }[key];
+  if (digit && event.shiftKey) action = () => reuse(digit - 1);
   else if (digit) action = () => digit <= boxes().length && tick((was, i) => was !== (i === digit - 1));
-  else if (event.key.toLowerCase() === "c") action = () => $("comment").focus();
   if (!action) return;
   event.preventDefault();
-  isTypingAhead = event.key.toLowerCase() === "c";
+  // Enter, held down, would confirm the old marks of answers that nobody has read.
+  if (event.repeat && !key.startsWith("arrow")) return;
+  isTypingAhead = key === "c";
   inTurn(action);
 });
 
@@ -189,6 +211,7 @@ let typing;
 $("points").oninput = $("comment").oninput = ({ target }) => {
   isUnsaved = true;
   touched.add(target.id);
+  if (target.id === "points") boxes().forEach((box) => (box.checked = false));
   edits += 1;
   $("saved").textContent = "";
   clearTimeout(typing);
