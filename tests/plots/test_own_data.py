@@ -53,7 +53,10 @@ def test_a_date_added_to_a_plot_lands_on_that_date(customers, zone):
         pd.Timestamp("2023-06-01", tz=zone), pd.Timestamp("2024-06-01", tz=zone)
     )
     ax.figure.canvas.draw()
-    assert "2024-01-01" in [label.get_text() for label in ax.get_xticklabels()]
+    ticks = {
+        label.get_text(): label.get_position()[0] for label in ax.get_xticklabels()
+    }
+    assert ticks["2024"] == date2num(pd.Timestamp("2024-01-01", tz=zone))
 
 
 @pytest.mark.parametrize(

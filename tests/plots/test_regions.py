@@ -104,7 +104,7 @@ def test_a_date_is_an_axis_labeled_with_dates(zone):
     model = trees.DecisionTreeClassifier().fit(X, y)
     ax = decision_regions(model, X, y, limits=[days[[0, -1]], (0, 2)], resolution=100)
     labels = [label.get_text() for label in ax.get_xticklabels()]
-    assert labels == ["2024-02-01", "2024-03-01", "2024-04-01"]
+    assert labels == ["Feb", "Mar", "Apr"]
     assert list(ax.get_xticks()) == list(date2num(days[[12, 41, 72]]))
     shades = ax.images[0].get_array()[0, :, 0]
     assert np.flatnonzero(np.diff(shades)).tolist() == [40]  # 29 February

@@ -6,7 +6,6 @@ from typing import Any
 import matplotlib.pyplot as plt
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 
 from mlsteps.constraints import Integer, constrained
 from mlsteps.plots._names import shorten, wrapped
@@ -65,7 +64,7 @@ def draw_dependence(
     values = table.index
     is_scale = values.dtype.kind in "fiuMm"
     x: Any = values if is_scale else range(len(values))
-    if values.dtype.kind == "m":  # matplotlib has no axis for times of day.
+    if is_time := values.dtype.kind in "Mm":
         times = values.to_series()
         x = label_times(ax.xaxis, Timeline.learn(times)).encode(times)
     names = list(map(in_legend, shorten(table.columns, 30)))
@@ -86,11 +85,7 @@ def draw_dependence(
                 ax.get_xticklabels(), rotation=60, ha="right", rotation_mode="anchor"
             )
         ax.set_xlim(-0.5, len(values) - 0.5)
-    elif values.dtype.kind == "M":
-        locator = AutoDateLocator(minticks=2, maxticks=5)
-        ax.xaxis.set_major_locator(locator)
-        ax.xaxis.set_major_formatter(ConciseDateFormatter(locator))
-    elif values.dtype.kind != "m":
+    elif not is_time:
         ax.locator_params(axis="x", nbins=3)  # Long numbers collide in a narrow panel.
     if table.shape[1] > 1 and legend:
         ax.legend(fontsize=9, loc="upper left", bbox_to_anchor=(1, 1))
