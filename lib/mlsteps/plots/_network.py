@@ -15,19 +15,17 @@ from matplotlib.path import Path
 
 from mlsteps.arrays import Floats
 from mlsteps.beliefs import BeliefNetwork, as_names, require_known
+from mlsteps.plots._diagram import MARGIN, SMALL_SIZE, TITLE_SIZE, Label
 from mlsteps.plots._names import shorten
 from mlsteps.plots._network_layout import Place, Rows
 from mlsteps.plots._style import COLORS, GRAY, INK, text_width, tint
-from mlsteps.plots._tree import MARGIN
-from mlsteps.plots._tree_layout import SMALL_SIZE, TITLE_SIZE
-from mlsteps.plots._tree_parts import Label
 
 MAX_NODES, MAX_ARROWS, MAX_STATES = 100, 300, 12
 HEADER, LINE, PAD, DROP = 22, 14, 6, 26
 
 
 @dataclass(frozen=True)
-class _Card:
+class _Box:
     """A node's box. ``beliefs`` is empty when only the graph is drawn."""
 
     title: str
@@ -78,14 +76,14 @@ def draw_network(
     highlight, faded = as_names(highlight), as_names(faded)
     for name in *highlight, *faded:
         require_known(name, parents)
-    cards = {
-        name: _Card(title, _beliefs(network, name, evidence))
+    boxes = {
+        name: _Box(title, _beliefs(network, name, evidence))
         for name, title in zip(parents, shorten(parents), strict=True)
     }
-    rows = Rows(parents, {name: card.width for name, card in cards.items()})
+    rows = Rows(parents, {name: box.width for name, box in boxes.items()})
     heights = np.zeros(max(rows.row.values()) + 1)
-    for name, card in cards.items():
-        heights[rows.row[name]] = max(heights[rows.row[name]], card.height)
+    for name, box in boxes.items():
+        heights[rows.row[name]] = max(heights[rows.row[name]], box.height)
     # Arrows that run far sideways need a longer drop, or their heads lie flat.
     drops = np.full(len(heights), float(DROP))
     for route in rows.routes:
@@ -96,16 +94,16 @@ def draw_network(
     ax = _frame(ax, rows, heights[-1] - tops[-1])
 
     for route in rows.routes:
-        points = _arrow_points(route, rows, tops, heights, cards[str(route[0])].height)
+        points = _arrow_points(route, rows, tops, heights, boxes[str(route[0])].height)
         faint = route[0] in faded or route[-1] in faded
         look = {"color": tint(GRAY, 0.4) if faint else INK, "lw": 1.1, "zorder": 2}
         head = {"arrowstyle": "-|>", "mutation_scale": 11, "in_layout": False}
         style: dict[str, Any] = look | head
         ax.add_artist(FancyArrowPatch(path=Path(points), **style))
-    for name, card in cards.items():
+    for name, box in boxes.items():
         seen = evidence is not None and _is_observed(evidence, name)
-        corner = rows.x[name] - card.width / 2, tops[rows.row[name]]
-        _draw_card(ax, card, corner, seen, name in highlight, name in faded)
+        corner = rows.x[name] - box.width / 2, tops[rows.row[name]]
+        _draw_box(ax, box, corner, seen, name in highlight, name in faded)
     return ax
 
 
@@ -176,20 +174,20 @@ def _arrow_points(
     return [*points, (port(route[-1], route[-2]), tops[rows.row[route[-1]]])]
 
 
-def _draw_card(
+def _draw_box(
     ax: Axes,
-    card: _Card,
+    box: _Box,
     corner: tuple[float, float],
     seen: bool,
     marked: bool,
     faint: bool,
 ) -> None:
-    (left, top), width = corner, card.width
+    (left, top), width = corner, box.width
     color, alpha = COLORS[1 if seen else 0], 0.35 if faint else 1
-    box = FancyBboxPatch(
-        (left, top - card.height),
+    frame = FancyBboxPatch(
+        (left, top - box.height),
         width,
-        card.height,
+        box.height,
         "round,pad=0,rounding_size=4",
         facecolor=tint(COLORS[1], 0.15) if seen or marked else "white",
         edgecolor=INK if marked else color if seen else GRAY,
@@ -198,11 +196,11 @@ def _draw_card(
         zorder=3,
         in_layout=False,
     )
-    ax.add_artist(box)
+    ax.add_artist(frame)
     weight = "bold" if seen else "normal"
-    title = card.title, TITLE_SIZE
+    title = box.title, TITLE_SIZE
     Label(ax, left + width / 2, top - 15, *title, weight=weight, alpha=alpha)
-    for row, (state, belief) in enumerate(card.lines, start=1):
+    for row, (state, belief) in enumerate(box.lines, start=1):
         start, bottom = left + PAD, top - HEADER - LINE * row + 2
         for share, fill in (1, tint(GRAY, 0.12)), (belief, tint(color, 0.45)):
             bar = Rectangle((start, bottom), share * (width - 2 * PAD), LINE - 2)

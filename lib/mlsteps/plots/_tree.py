@@ -8,14 +8,15 @@ from matplotlib.axes import Axes
 from sklearn.utils.validation import check_is_fitted
 
 from mlsteps.constraints import Integer, constrained
-from mlsteps.plots._tree_layout import Layout, arrange, write_cards
-from mlsteps.plots._tree_parts import Legend, draw_branch, draw_card
+from mlsteps.plots._diagram import MARGIN
+from mlsteps.plots._tree_layout import Layout, arrange, label_nodes
+from mlsteps.plots._tree_parts import Legend, draw_box, draw_branch
 from mlsteps.trees import DecisionTreeClassifier, DecisionTreeRegressor, Tree
 
 Drawable: TypeAlias = Tree | DecisionTreeClassifier | DecisionTreeRegressor
 
-#: In points: the largest figure we open ourselves, and the border around a drawing.
-LARGEST, MARGIN = (14 * 72, 10 * 72), 4
+#: In points: the largest figure we open ourselves.
+LARGEST = 14 * 72, 10 * 72
 #: Text is no longer legible when shrunk below this fraction of its size.
 SMALLEST_SCALE = 0.6
 
@@ -67,14 +68,14 @@ def draw_tree(
     ax.set_axis_off()
     means = [stage.nodes[i].value[0] for stage in stages for i, _ in stage.walk()]
     span = (min(means), max(means)) if tree.classes is None else None
-    cards = write_cards(tree, depth)
-    for path, card in sorted(cards.items()):
-        marked = card.position in highlight
-        earlier = set(ax.get_children()) if card.position in faded else None
+    boxes = label_nodes(tree, depth)
+    for path, box in sorted(boxes.items()):
+        marked = box.position in highlight
+        earlier = set(ax.get_children()) if box.position in faded else None
         if path:
-            joins_marked = marked and cards[path[:-1]].position in highlight
-            draw_branch(ax, layout, path, card.answer, joins_marked)
-        draw_card(ax, layout, path, card, span, marked)
+            joins_marked = marked and boxes[path[:-1]].position in highlight
+            draw_branch(ax, layout, path, box.answer, joins_marked)
+        draw_box(ax, layout, path, box, span, marked)
         if earlier is not None:
             for artist in set(ax.get_children()) - earlier:
                 artist.set_alpha(0.3)
@@ -93,7 +94,7 @@ def _deepest_legible(
         crowd = max(sum(d == depth for _, d in stage.walk()) for stage in stages)
         if 30 * crowd * SMALLEST_SCALE > room[0]:
             break
-        layout = arrange([write_cards(stage, depth) for stage in stages])
+        layout = arrange([label_nodes(stage, depth) for stage in stages])
         width, height = _extent(layout, key)
         if min(room[0] / width, room[1] / height) < SMALLEST_SCALE:
             break

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import TypeAlias
 
+from mlsteps.plots._diagram import TITLE_SIZE
 from mlsteps.plots._names import shorten
 from mlsteps.plots._style import text_width
 from mlsteps.trees import Node, Tree, format_weight
 
-TITLE_SIZE, SMALL_SIZE = 10.5, 10
 BOX_HEIGHT, LINE_HEIGHT = 35, 12
 #: The least distance between neighbors, and the drop from a box to its crossbar.
 GAP, STEM = 8, 8
@@ -22,8 +22,8 @@ Path: TypeAlias = tuple[int, ...]
 
 
 @dataclass(frozen=True)
-class Card:
-    """The words for one node. A ``folded`` card stands for a whole subtree."""
+class Box:
+    """The words for one node. A ``folded`` box stands for a whole subtree."""
 
     position: int
     node: Node
@@ -44,8 +44,8 @@ class Layout:
     height: float
 
 
-def write_cards(tree: Tree, max_depth: int) -> dict[Path, Card]:
-    cards: dict[Path, Card] = {}
+def label_nodes(tree: Tree, max_depth: int) -> dict[Path, Box]:
+    boxes: dict[Path, Box] = {}
     stack: list[tuple[Path, int, str]] = [((), 0, "")]
     names = shorten(tree.schema.names)
     classes = shorten(() if tree.classes is None else tree.classes)
@@ -62,21 +62,23 @@ def write_cards(tree: Tree, max_depth: int) -> dict[Path, Card]:
             answers = node.split.answers(tree.schema.columns[node.split.feature])
             for branch, words in enumerate(_in_brief(answers)):
                 stack.append(((*path, branch), node.children[branch], words))
-        cards[path] = Card(position, node, answer, title, _detail(node), folded)
-    return cards
+        boxes[path] = Box(position, node, answer, title, _detail(node), folded)
+    return boxes
 
 
-def arrange(drawings: Sequence[dict[Path, Card]]) -> Layout:
+def arrange(drawings: Sequence[dict[Path, Box]]) -> Layout:
     """Find a place for each path, with room for what any drawing puts there."""
-    boxes: dict[Path, float] = defaultdict(float)
+    widths: dict[Path, float] = defaultdict(float)
     slots: dict[Path, float] = defaultdict(float)
     lines: dict[int, int] = defaultdict(int)
-    for cards in drawings:
-        for path, card in cards.items():
-            title = text_width(card.title, TITLE_SIZE, bold=card.node.is_leaf)
-            boxes[path] = max(boxes[path], title + 10, text_width(card.detail) + 10, 30)
-            answer = card.answer.splitlines()
-            slots[path] = max(slots[path], boxes[path], *map(text_width, answer))
+    for boxes in drawings:
+        for path, box in boxes.items():
+            title = text_width(box.title, TITLE_SIZE, bold=box.node.is_leaf)
+            widths[path] = max(
+                widths[path], title + 10, text_width(box.detail) + 10, 30
+            )
+            answer = box.answer.splitlines()
+            slots[path] = max(slots[path], widths[path], *map(text_width, answer))
             lines[len(path)] = max(lines[len(path)], len(answer))
 
     centers = _pack(slots)
@@ -87,7 +89,7 @@ def arrange(drawings: Sequence[dict[Path, Card]]) -> Layout:
     ]
     tops = [-float(top) for top in accumulate(drops, initial=0)]
     centers = {path: x - left for path, x in centers.items()}
-    return Layout(centers, boxes, tops, right - left, BOX_HEIGHT - tops[-1])
+    return Layout(centers, widths, tops, right - left, BOX_HEIGHT - tops[-1])
 
 
 def _pack(widths: dict[Path, float]) -> dict[Path, float]:

@@ -1,13 +1,10 @@
 """The boxes, branches and color key of a tree drawing."""
 
-from typing import Any
-
 from matplotlib.axes import Axes
-from matplotlib.backend_bases import RendererBase
 from matplotlib.patches import FancyBboxPatch, Rectangle
-from matplotlib.text import Text
 
 from mlsteps.arrays import Labels
+from mlsteps.plots._diagram import SMALL_SIZE, TITLE_SIZE, Label
 from mlsteps.plots._names import shorten
 from mlsteps.plots._style import (
     CLASS_COLORS,
@@ -15,39 +12,17 @@ from mlsteps.plots._style import (
     GRAY,
     INK,
     class_color,
-    literal,
     text_width,
     tint,
 )
 from mlsteps.plots._tree_layout import (
     BOX_HEIGHT,
     LINE_HEIGHT,
-    SMALL_SIZE,
     STEM,
-    TITLE_SIZE,
-    Card,
+    Box,
     Layout,
     Path,
 )
-
-
-class Label(Text):
-    """Text measured in data units, so it fits its box at any size of figure."""
-
-    def __init__(
-        self, ax: Axes, x: float, y: float, text: str, size: float, **style: Any
-    ) -> None:
-        super().__init__(
-            x, y, literal(text), color=INK, size=size, ha="center", zorder=5
-        )
-        self.set(in_layout=False, clip_on=False, **style)
-        self._ax, self._size = ax, size
-        ax.add_artist(self)
-
-    def draw(self, renderer: RendererBase) -> None:
-        pixels_per_unit = self._ax.bbox.width / self._ax.viewLim.width
-        self.set_fontsize(self._size * pixels_per_unit * 72 / self._ax.figure.dpi)
-        super().draw(renderer)
 
 
 def draw_branch(
@@ -71,11 +46,11 @@ def draw_branch(
         Label(ax, end, stop - row * LINE_HEIGHT + 1.5, line, SMALL_SIZE)
 
 
-def draw_card(
+def draw_box(
     ax: Axes,
     layout: Layout,
     path: Path,
-    card: Card,
+    box: Box,
     span: tuple[float, float] | None,
     marked: bool,
 ) -> None:
@@ -85,7 +60,7 @@ def draw_card(
         layout.tops[len(path)],
         layout.box_widths[path],
     )
-    node, left, bottom = card.node, x - width / 2, top - BOX_HEIGHT
+    node, left, bottom = box.node, x - width / 2, top - BOX_HEIGHT
     if span is None:
         color, strength = class_color(int(node.value.argmax())), 0.2
         parts = [
@@ -95,7 +70,7 @@ def draw_card(
         height = (node.value[0] - span[0]) / (span[1] - span[0] or 1)
         color, strength = COLORS[0], 0.04 + 0.36 * height
         parts = [(color, height), (tint(GRAY, 0.3), 1 - height)]
-    box = FancyBboxPatch(
+    frame = FancyBboxPatch(
         (left, bottom),
         width,
         BOX_HEIGHT,
@@ -103,20 +78,20 @@ def draw_card(
         facecolor=tint(color, strength) if node.is_leaf else "white",
         edgecolor=INK if marked else color if node.is_leaf else GRAY,
         linewidth=2.2 if marked else 1,
-        linestyle="--" if card.folded else "-",
+        linestyle="--" if box.folded else "-",
         zorder=3,
         in_layout=False,
     )
-    ax.add_artist(box)
+    ax.add_artist(frame)
     Label(
         ax,
         x,
         top - 13,
-        card.title,
+        box.title,
         TITLE_SIZE,
         weight="bold" if node.is_leaf else "normal",
     )
-    Label(ax, x, top - 25, card.detail, SMALL_SIZE, color=tint(INK, 0.8))
+    Label(ax, x, top - 25, box.detail, SMALL_SIZE, color=tint(INK, 0.8))
     start = left + 4
     for shade, share in parts:
         _swatch(ax, start, bottom + 3, share * (width - 8), 3.5, shade)
