@@ -156,23 +156,23 @@ def test_a_table_of_ones_own_goes_through_the_case_study(visit, bundled):
     expect(last).to_contain_text("P(nein)", timeout=200_000)
     expect(last).to_contain_text("Wrote model.zip and predictions.xlsx")
 
-    # As a German Excel saves it, and given twice: the first must not be replaced.
-    csv = table.head(30).to_csv(sep=";", index=False).encode("utf-8-sig")
-    for name in ("melonen.csv", "melonen-2.csv"):
+    # As a German Excel saves it, and then corrected: the first must not be lost.
+    for n_rows, said in (35, "Added melonen.csv"), (30, "kept as melonen-old.csv"):
+        csv = table.head(n_rows).to_csv(sep=";", index=False).encode("utf-8-sig")
         with page.expect_file_chooser() as chooser:
             page.get_by_role("button", name="Add a data file").click()
         chooser.value.set_files(
             {"name": "melonen.csv", "mimeType": "text/csv", "buffer": csv}
         )
-        expect(page.get_by_role("alert").first).to_contain_text(f"Added {name}")
+        expect(page.get_by_role("alert").first).to_contain_text(said)
     notebook.type_into(
         "your-table",
         source_of(notebook, "your-table").partition("columns =")[0]
-        + "print(mine.shape, *mine)",
+        + "print(mine.shape, *mine, len(read_table('melonen-old.csv')))",
     )
     page.keyboard.press("Control+Enter")
-    expect(cell).to_contain_text("Reading melonen-2.csv")
-    expect(cell).to_contain_text("(30, 2) größe reif")
+    expect(cell).to_contain_text("Reading melonen.csv")
+    expect(cell).to_contain_text("(30, 2) größe reif 35")
     assert set(sent) <= {"GET"}
     # Progress bars are written to stderr.
     assert [error for error in notebook.errors() if "100%|" not in error] == []
@@ -282,6 +282,44 @@ def stored(notebook, path):
     return json.dumps(notebook.page.evaluate(script, path)["content"])
 
 
+PASTE_A_PICTURE = """async () => {
+  const { model, context } = jupyterapp.shell.currentWidget;
+  const answer = model.sharedModel.cells.findLast((c) => c.cell_type === "markdown");
+  answer.setAttachments({ "sketch.png": { "image/png": "AAAA" } });
+  answer.setSource("![](attachment:sketch.png)");
+  await context.save();
+}"""
+FOLDER_SHOWN = ".jp-DirListing-item:has-text('01-neighbors.ipynb')"
+
+
+def test_a_renamed_lab_is_not_lost_from_sight(visit, own_site):
+    notebook = open_without_python(visit("about:blank", **WINDOW), own_site[0])
+    page, link = notebook.page, f"{own_site[0]}#notebook=labs/02-trees"
+    expect(page.locator(FOLDER_SHOWN)).to_be_visible()
+    notebook.type_into("column-gains", "mine = 1")
+    wait_for_autosave(notebook)
+    page.evaluate("jupyterapp.shell.currentWidget.context.rename('Lab & 我.ipynb')")
+    page.wait_for_function("location.hash.startsWith('#file=')")
+    page.reload()
+    expect(notebook.status).to_contain_text("Python", timeout=90_000)
+    assert source_of(notebook, "column-gains") == "mine = 1"
+
+    page.evaluate("(link) => (location = link)", link)
+    said = page.get_by_role("alert").first
+    expect(said).to_contain_text("is in labs/Lab & 我.ipynb", timeout=60_000)
+    expect(notebook.status).to_contain_text("Python", timeout=90_000)
+    assert "NotImplementedError" in source_of(notebook, "column-gains")
+
+
+def test_a_link_opens_the_notebook_that_was_just_closed(visit, own_site):
+    notebook = open_without_python(visit("about:blank", **WINDOW), own_site[0])
+    notebook.page.evaluate("jupyterapp.shell.currentWidget.dispose()")
+    expect(notebook.status).to_contain_text("No notebook is open")
+    link = f"{own_site[0]}#notebook=labs/02-trees"
+    notebook.page.evaluate("(link) => (location = link)", link)
+    expect(notebook.page.get_by_role("heading", name="Lab 2")).to_be_visible()
+
+
 def test_two_tabs_lose_none_of_each_others_work(visit, own_site):
     one = open_without_python(visit("about:blank", **WINDOW), own_site[0])
     two = open_without_python(one.page.context.new_page(), own_site[0])
@@ -317,6 +355,10 @@ def test_two_tabs_lose_none_of_each_others_work(visit, own_site):
     ]
     assert seen[0] == seen[1]
     assert [seen[0][5][0], seen[0][6][1:]] == ["surrogates", ("code", "note = 1")]
+
+    two.page.evaluate(PASTE_A_PICTURE)
+    one.page.evaluate("jupyterapp.shell.currentWidget.context.save()")
+    assert '"attachments": {"sketch.png"' in stored(one, "labs/02-trees.ipynb")
 
     # Side by side, neither has caught up before it is typed into.
     two.type_into("column-gains", "second = 2")

@@ -31,7 +31,9 @@ _WEB = Path(__file__).with_name("web")
 _HEAD = (
     '<link rel="icon" href="../../_static/favicon.svg">'
     '<link rel="stylesheet" href="../course.css">'
+    '<script defer src="../bar.js"></script>'
     '<script defer src="../merge.js"></script>'
+    '<script defer src="../copies.js"></script>'
     '<script defer src="../course.js"></script>'
 )
 _KERNEL_PARTS = ("ipykernel-", "pyodide_kernel-")

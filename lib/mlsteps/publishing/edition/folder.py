@@ -1,7 +1,7 @@
 """Keep a folder of the edition up to date, without ever replacing a reader's work.
 
 Each notebook carries a stamp: its file name, and a digest of its cells' text as we
-wrote it. Running a notebook leaves the digest true, and editing it does not. course.js
+wrote it. Running a notebook leaves the digest true, and editing it does not. copies.js
 applies the same rule in the browser.
 """
 

@@ -2,11 +2,13 @@
 // runs it, and says at each moment what is happening.
 //
 //   run/lab/index.html#notebook=decision-trees&cell=growth-explorer
+//   run/lab/index.html#file=labs/my-own-name.ipynb
 "use strict";
 
 (() => {
-  const { snapshot, mergeCells } = threeWayMerge;
-  const SETUP = '<a href="../../book/setup.html">run the notebooks on your own computer</a>';
+  const { SETUP, part, say, notice, explainFailure } = courseBar;
+  const { contents, stampOf, folderOf, asFile, isUntouched, writeOriginal, fileFor, workElsewhere, freeName } = readersCopies;
+  const { queueSaves, savesEnd, storedSince } = readersCopies;
   // How long the page may hear nothing before it explains, in milliseconds.
   const PATIENCE = 45_000;
   const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
@@ -24,147 +26,28 @@
     return;
   }
 
-  // ---------------------------------------------------------------- The bar
-
-  const bar = document.createElement("header");
-  bar.id = "course-bar";
-  bar.innerHTML = `<a href="../../index.html">← The book</a>
-    <span id="course-status" role="status">Opening the notebook…</span>
-    <button id="course-stop" hidden>Stop</button>
-    <button id="course-add" disabled>Add a data file</button>
-    <button id="course-download" disabled>Download</button>
-    <button id="course-restore" disabled>Restore the original</button>
-    <input type="file" multiple hidden>
-    <p id="course-notice" role="alert" hidden></p>
-    <progress value="0" aria-labelledby="course-status"></progress>`;
-  document.body.prepend(bar);
-  const part = (name) => bar.querySelector(`#course-${name}`);
-  new ResizeObserver(() => {
-    document.body.style.setProperty("--course-bar-height", `${bar.offsetHeight}px`);
-    dispatchEvent(new Event("resize"));
-  }).observe(bar);
-
-  // `done` is the share of the work. Without it, nothing is under way. An animated bar
-  // would take a tenth of a small computer's time from Python.
-  function say(text, done) {
-    part("status").textContent = text;
-    const progress = bar.querySelector("progress");
-    progress.hidden = done === undefined;
-    progress.value = done ?? 0;
-  }
-
-  function notice(text, html = "") {
-    part("notice").hidden = !text;
-    part("notice").textContent = text;
-    part("notice").insertAdjacentHTML("beforeend", html);
-  }
-
-  function explainFailure(cause) {
-    say("Python has not started.");
-    notice(cause, ` Check your connection and reload this page; your work is kept. If your network
-      blocks that address, ask your teacher to bundle Python into the site, or ${SETUP}.`);
-  }
-
-  // ---------------------------------------------------------------- The reader's copies
+  // ---------------------------------------------------------------- The buttons
 
   let app;
   let catalog;
-  const contents = () => app.serviceManager.contents;
-  const stampOf = (notebook) => notebook?.metadata?.mlsteps?.edition;
   const notebooks = () => [...app.shell.widgets("main")].filter((w) => w.content?.model?.cells);
   const current = () => notebooks().find((panel) => panel === app.shell.currentWidget);
-
-  const textOf = (cells) => cells.map((cell) => [cell.source].flat().join("")).filter(Boolean).join("\0");
-  const asFile = (content) => ({ type: "notebook", format: "json", content });
-
-  // The same digest as in edition/folder.py. In any doubt, a notebook counts as edited.
-  async function isUntouched(notebook) {
-    const digest = await crypto.subtle?.digest("SHA-256", new TextEncoder().encode(textOf(notebook.cells)));
-    const hex = [...new Uint8Array(digest ?? [])].map((b) => b.toString(16).padStart(2, "0"));
-    return hex.join("") === stampOf(notebook).sha256;
-  }
-
-  async function writeOriginal(entry) {
-    const reply = await fetch(`../files/${encodeURI(entry.file)}?v=${entry.version}`);
-    if (!reply.ok) throw new Error(`${entry.file} could not be fetched.`);
-    return contents().save(entry.file, asFile(await reply.json()));
-  }
-
-  // The file to open: the reader's edited copy, even one whose chapter has since been
-  // renumbered, or else this release's notebook.
-  async function fileFor(entry) {
-    const folder = entry.file.split("/").slice(0, -1).join("/");
-    const ending = entry.file.slice(entry.file.indexOf("-"));
-    const { content: listed } = await contents().get(folder, { content: true });
-    const paths = listed.map((file) => file.path).filter((path) => path.endsWith(ending));
-    paths.sort((a, b) => (b === entry.file) - (a === entry.file));
-    for (const path of paths) {
-      const { content: notebook } = await contents().get(path, { content: true });
-      const stamp = stampOf(notebook);
-      if (stamp?.key !== entry.key || stamp.file !== path) continue;
-      if (!(await isUntouched(notebook))) return path;
-      if (path !== entry.file) await contents().delete(path);
-      else if (stamp.sha256 !== entry.sha256) await writeOriginal(entry);
-    }
-    return entry.file;
-  }
-
-  async function freeName(path) {
-    const [, stem, ending] = path.match(/^(.*?)(\.[^./]*)?$/);
-    const folder = path.split("/").slice(0, -1).join("/");
-    const { content: listed } = await contents().get(folder, { content: true });
-    const taken = new Set(listed.map((file) => file.path));
-    let name = path;
-    for (let n = 2; taken.has(name); n++) name = `${stem}-${n}${ending ?? ""}`;
-    return name;
-  }
-
-  // On a slow device a save can outlast the autosave's interval. The next would then find
-  // the file newer than it expects, and ask the reader whether to overwrite it.
-  const lastSave = new WeakMap();
-  function queueSaves(context) {
-    if (lastSave.has(context)) return;
-    lastSave.set(context, Promise.resolve());
-    const save = context.save.bind(context);
-    let base;
-    context.ready.then(() => (base = snapshot(context.model.sharedModel)));
-    async function saveBesideOtherTabs() {
-      if (await storedSince(context)) await meetOtherTab(context, base);
-      const saving = snapshot(context.model.sharedModel);
-      await save();
-      base = saving;
-    }
-    context.save = () => {
-      const saved = lastSave.get(context).then(saveBesideOtherTabs);
-      lastSave.set(context, saved.catch(() => {}));
-      return saved;
-    };
-  }
-
-  const storedSince = async ({ path, contentsModel }) =>
-    (await contents().get(path, { content: false }).catch(() => contentsModel)).last_modified !== contentsModel.last_modified;
-
-  // If another tab has saved the notebook, JupyterLab asks whether to overwrite it, and a
-  // typist's next Enter says yes. So its changes are taken in first, a cell at a time, which
-  // disturbs neither the caret nor a run. `base` is what this tab last read or wrote.
-  async function meetOtherTab(context, base) {
-    const stored = await contents().get(context.path, { content: true, hash: true });
-    const clashes = mergeCells(context.model.sharedModel, stored.content.cells, base);
-    if (clashes) {
-      const kept = await freeName(context.path.replace(/\.ipynb$/, "-other-tab.ipynb"));
-      await contents().save(kept, asFile(stored.content));
-      notice(`You changed the same cell in another tab. That version is kept as ${kept}, in the file list.`);
-    }
-    context._updateContentsModel(stored);
-  }
 
   async function close(panel) {
     if (panel.context.model.dirty) await panel.context.save();
     await panel.sessionContext.ready;
     await panel.sessionContext.shutdown();
     // An autosave may have begun meanwhile, and would fail without its notebook.
-    for (let last; last !== lastSave.get(panel.context); ) await (last = lastSave.get(panel.context));
+    await savesEnd(panel.context);
+    panel.disposed.disconnect(closedByReader);
     panel.dispose();
+  }
+
+  function closedByReader() {
+    if (notebooks().some((panel) => !panel.isDisposed)) return;
+    turn++;
+    part("stop").hidden = true;
+    say("No notebook is open. Choose one in the book, or in the file list.");
   }
 
   async function restore() {
@@ -178,7 +61,7 @@
     await close(panel);
     let kept = "";
     if (!isCopy && !(await isUntouched(mine))) {
-      kept = await freeName(path.replace(/\.ipynb$/, "-mine.ipynb"));
+      kept = await freeName(path, "-mine");
       await contents().save(kept, asFile(mine));
     }
     if (path !== entry.file) await contents().delete(path);
@@ -207,7 +90,7 @@
 
   async function addFiles(files) {
     const folder = (current()?.context.path ?? "").replace(/[^/]*$/, "");
-    const added = [];
+    const [added, kept] = [[], []];
     for (const file of files) {
       if (file.size > MAX_MEGABYTES * 1e6) {
         return notice(`${file.name} is over ${MAX_MEGABYTES} MB, the most that this page takes. Use a sample, or `, `${SETUP}.`);
@@ -215,11 +98,14 @@
       if (file.name.endsWith(".ipynb")) continue;
       const reader = new FileReader();
       await new Promise((onload, onerror) => Object.assign(reader, { onload, onerror }).readAsDataURL(file));
-      const path = await freeName(folder + file.name);
+      // The code reads a file by its name, so a corrected file must get that name.
+      const path = folder + file.name;
+      if ((await freeName(path)) !== path) kept.push((await contents().rename(path, await freeName(path, "-old"))).name);
       const model = { type: "file", format: "base64", content: reader.result.split(",")[1] ?? "" };
       added.push((await contents().save(path, model)).name);
     }
-    if (added.length) notice(`Added ${added.join(", ")} beside this notebook. It stays in this browser. Run the cell that reads it.`);
+    const earlier = kept.length ? ` The earlier one is kept as ${kept.join(", ")}.` : "";
+    if (added.length) notice(`Added ${added.join(", ")} beside this notebook. It stays in this browser. Run the cell that reads it.${earlier}`);
     for (const file of files) if (file.name.endsWith(".ipynb")) await addNotebook(file, folder);
   }
 
@@ -349,17 +235,38 @@
     say("Opening the notebook…", 0);
     const isOpen = notebooks().find((panel) => entryOf(panel) === entry);
     const path = isOpen?.context.path ?? (await fileFor(entry));
+    if (!message && entry.key !== "start") notice(await otherVersions(path, entry));
+    const panel = await openAlone(path);
+    if (entry.key === "start") return say("Choose a chapter or a lab.");
+    await runUpTo(panel, cellId);
+  }
+
+  async function openAlone(path) {
     // Each notebook has a Python of its own, and a tablet has memory for few.
-    for (const other of notebooks()) if (other !== isOpen) await close(other);
+    for (const other of notebooks()) if (other.context.path !== path) await close(other);
+    // A file that is dropped on the list then lands where the notebook's code looks.
+    await app.commands.execute("filebrowser:go-to-path", { path: folderOf(path) || "/", dontShowBrowser: true });
+    // Do all reading first: on a first visit, a read just after this hangs JupyterLite's database.
     const panel = await app.commands.execute("docmanager:open", { path });
     await panel.context.ready;
     await panel.revealed;
+    // JupyterLab fills any empty moment with a launcher.
+    for (const tab of [...app.shell.widgets("main")]) if (tab.id.startsWith("launcher")) tab.close();
     follow();
-    if (entry.key === "start") return say("Choose a chapter or a lab.");
-    if (!message && stampOf(panel.model.toJSON())?.sha256 !== entry.sha256) {
-      notice("This is your edited copy, and the course now has a newer version. Restore the original opens that, and keeps yours.");
-    }
+    return panel;
+  }
 
+  async function otherVersions(path, entry) {
+    const { content: notebook } = await contents().get(path, { content: true });
+    if (stampOf(notebook)?.sha256 !== entry.sha256) {
+      return "This is your edited copy, and the course now has a newer version. Restore the original opens that, and keeps yours.";
+    }
+    const paths = (await isUntouched(notebook)) ? await workElsewhere(entry, catalog) : [];
+    return paths.length ? `This is the original. Your work on it is in ${paths.join(", ")}, in the file list.` : "";
+  }
+
+  // Without a cell: all of a chapter, or a lab as far as its first task.
+  async function runUpTo(panel, cellId) {
     const all = [...panel.content.widgets];
     const target = cellId && all.find(({ model }) => [model.id, ...(model.getMetadata("mlsteps")?.cells ?? [])].includes(cellId));
     if (cellId && !target) notice("Your copy no longer has that cell. Restore the original brings it back, and keeps your version.");
@@ -395,6 +302,12 @@
 
   const openAddress = reported(async (hash) => {
     const wanted = new URLSearchParams(hash.slice(1));
+    const file = wanted.get("file");
+    if (file && (await contents().get(file, { content: false }).catch(() => null))?.type === "notebook") {
+      turn++;
+      notice("");
+      return runUpTo(await openAlone(file));
+    }
     const key = wanted.get("notebook") ?? "start";
     const entry = catalog.find((entry) => entry.key === key);
     const start = catalog.find((entry) => entry.key === "start");
@@ -405,11 +318,16 @@
   async function follow() {
     const panel = current();
     if (panel) queueSaves(panel.context);
+    panel?.disposed.connect(closedByReader);
+    panel?.context.pathChanged.connect(follow);
     await panel?.context.ready;
     const entry = entryOf(panel);
     part("download").disabled = !panel;
     part("restore").disabled = !entry;
-    if (entry) history.replaceState(null, "", `${location.pathname}#notebook=${entry.key}`);
+    if (!panel) return;
+    // No link has "&open", so a link to this very notebook still changes the address.
+    const hash = entry ? `notebook=${entry.key}&open` : new URLSearchParams({ file: panel.context.path });
+    history.replaceState(null, "", `${location.pathname}#${hash}`);
   }
 
   const firstAddress = location.hash;
@@ -423,7 +341,7 @@
     clearTimeout(slow);
     if (innerWidth < 1100) app.shell.collapseLeft();
 
-    const picker = bar.querySelector("input");
+    const picker = part("picker");
     part("add").disabled = false;
     part("add").onclick = () => picker.click();
     picker.onchange = () => reported(addFiles)([...picker.files]).then(() => (picker.value = ""));

@@ -56,6 +56,7 @@ const threeWayMerge = (() => {
 
   function replaceCell(ours, place, cell) {
     if (ours.cells[place].cell_type === cell.cell_type) {
+      ours.cells[place].setAttachments?.(cell.attachments); // pasted pictures
       ours.cells[place].setSource(sourceOf(cell));
       ours.cells[place].setOutputs?.(cell.outputs);
     } else {
