@@ -12,7 +12,7 @@ const SearchRanking = (() => {
   const inside = (tag, html) => html.match(new RegExp(`<${tag}>.*?</${tag}>`, "g"))?.join(" ") ?? "";
   const joined = (words, form, glue = "") => words.map((word) => word[form]).join(glue);
   // Without spaces, so that "over-fitting" is "overfitting".
-  const keyOf = (words) => ({ spelling: joined(words, "spelling"), singular: joined(words, "singular") });
+  const keyOf = (words) => ({ spelling: joined(words, "spelling"), singular: joined(words, "singular"), stem: joined(words, "stem") });
   const phrase = (words, form) => ` ${joined(words, form, " ")} `;
 
   const passages = SEARCH_PAGES.flatMap(({ address, isNotebook, passages }) =>
@@ -59,9 +59,11 @@ const SearchRanking = (() => {
   }
 
   function termsNamed(query) {
-    const { spelling, singular } = keyOf(query);
+    const { spelling, singular, stem } = keyOf(query);
     const named = (test) => terms.filter((term) => term.keys.some(test));
     const found = [...named((key) => key.spelling === spelling), ...named((key) => key.singular === singular)];
+    // "Standardization" is "standardize". Other shared stems, as of "bias" and "biased", prove less.
+    if (stem.endsWith("iz")) found.push(...named((key) => key.stem === stem));
     // SVM, kNN, AIC.
     if (query.length === 1 && singular.length > 2)
       found.push(...terms.filter((term) => [spelling, singular].includes(term.initials)));

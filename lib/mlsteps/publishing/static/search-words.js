@@ -16,7 +16,8 @@ const SearchWords = (() => {
       const spelling = written.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
       const american = spelling.replace(/(?<=...)is(?=e[drs]?$|ers$|ing$|ation)/, "iz").replace(/(?<=...)our/, "or");
       const singular = american.replace(/(?<=..)ies$/, "y").replace(/(?<=ss|ch|x)es$|(?<=.[^s])s$/, "");
-      const stem = lunr.stemmer(new lunr.Token(american)).toString();
+      // The stemmer would take "standardization" for "standard", and "normalize" for "normal".
+      const stem = american.match(/^(.{3,}iz)(?:e[drs]?|ers|ing|ations?)$/)?.[1] ?? lunr.stemmer(new lunr.Token(american)).toString();
       known.set(written, { spelling, singular, stem, isCommon: !lunr.stopWordFilter(spelling) });
     }
     return known.get(written);
