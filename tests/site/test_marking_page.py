@@ -44,7 +44,9 @@ def test_a_marker_reads_a_class(visit, course, tmp_path):
             slip(visit(address), lab)
             # It still shows no points, which a comment must not send.
             other_tab.get_by_label("Comment for the student").fill("A good plot.")
-            expect(other_tab.get_by_role("status")).to_contain_text("Saved, below")
+            expect(other_tab.get_by_role("status")).to_contain_text(
+                "Saved, with changes"
+            )
             expect(other_tab.locator("#comment")).to_have_value(
                 "From here.\n\nA good plot."
             )
@@ -123,10 +125,10 @@ def slip(page, lab):
 
     expect(points).to_have_value("2")
     questions.focus()
-    keys.type("cfigure 1")
-    expect(comment).to_have_value("figure 1")
+    keys.type(f"{lab.readings[2].id}c0")
+    expect(page.get_by_role("status")).to_have_text("Press Esc to leave the list.")
     expect(questions).to_have_value(lab.readings[0].id)
-    comment.fill("")
+    expect(comment).to_have_value("")
     keys.press("Escape")
 
     press("ArrowDown", "Numpad2")  # NumLock is off.

@@ -23,8 +23,9 @@ from mlsteps.cli import main
 from mlsteps.teaching.errors import TeachingError
 from mlsteps.teaching.files import zipped
 from mlsteps.teaching.labs import autograder
+from mlsteps.teaching.labs._feedback import feedback_notebook
 from mlsteps.teaching.labs._marking import Block
-from mlsteps.teaching.labs._totals import Result
+from mlsteps.teaching.labs._totals import Result, results_in
 from mlsteps.teaching.labs.gradebook import Gradebook
 from mlsteps.teaching.labs.lab import as_file, find_lab
 from mlsteps.teaching.labs.marking_page import MarkingBackend
@@ -692,6 +693,38 @@ def test_a_comment_from_another_tab_is_kept(week):
     assert backend.answer(KEY, "why")["comment"] == "Ours."
 
 
+def test_two_markers_who_type_in_turns_leave_no_drafts(week):
+    backend = MarkingBackend(Gradebook(week.out), "a")
+    boxes = {"a": "", "b": ""}
+    for tab, more in ("a", "The plot"), ("b", "Good "), ("a", " is bare."), ("b", "k."):
+        typed = {"comment": boxes[tab] + more, "replaces": boxes[tab]}
+        boxes[tab] = backend.save(KEY, "why", **typed)["merged"]
+    assert backend.answer(KEY, "why")["comment"] == "The plot is bare.\n\nGood k."
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        {"late": "no", "penalty": "9"},
+        {"total": "2", "penalty": "9"},
+        {"penalty": "0.4"},
+    ],
+)
+def test_a_penalty_may_be_rounded_or_follow_another_edit(week, cells):
+    type_in(week.out, {FIRST: cells})
+    after_a_command(week)
+    assert week.rows()[FIRST]["penalty"] == "0"
+
+
+@pytest.mark.parametrize("week", ["canvas"], indirect=True)
+def test_prices_in_a_comment_are_no_math_in_jupyter(week):
+    type_in(week.out, {FIRST: {"comment": "$5 or $10"}})
+    after_a_command(week)
+    [result] = [r for r in results_in(Gradebook(week.out)) if r.entered("comment")]
+    top = "".join(json.loads(feedback_notebook(result))["cells"][0]["source"])
+    assert r"<span>\$</span>5 or <span>\$</span>10" in top
+
+
 def test_the_page_tells_namesakes_apart_and_warns_of_a_typed_total(week):
     type_in(week.out, {"学生 02": {"student": FIRST, "total": "2"}})
     backend = MarkingBackend(Gradebook(week.out), "a")
@@ -713,7 +746,7 @@ def test_a_mark_typed_while_only_the_checks_count_is_a_mark(week):
 
 @pytest.mark.parametrize("column", ["out_of", "total_out_of", "penalty"])
 def test_a_change_that_would_not_count_is_refused(week, column):
-    type_in(week.out, {FIRST: {"total": "2", column: "10"}})
+    type_in(week.out, {FIRST: {"mark": "2", column: "10"}})
     assert f"the {column} of {FIRST} was changed" in week.regrade(status=1)
 
 
@@ -726,6 +759,11 @@ def test_a_change_that_would_not_count_is_refused(week, column):
         ("*Good*, but `a*b*c`", "<em>Good</em>, but <code>a*b*c</code>"),
         ("- axes\n- legend", "<li>legend</li>"),
         ("$2*x*y$", "<mn>2</mn>"),
+        ("- the axis\n- 2 titles", "<li>2 titles</li>"),
+        ("the *k*th", "<em>k</em>th"),
+        ("See:\n\n    a*b*c", "<code>a*b*c"),
+        ("$5 and $k$", "<p>$5 and <span"),
+        ("$a$2 and $b$", "</span>2 and <span"),
     ],
 )
 def test_a_comment_reaches_the_student_as_it_was_meant(week, typed, shown):

@@ -109,7 +109,7 @@ def feedback_notebook(result: Result) -> bytes:
     lines = [f"- {name}: {points}" for name, points in breakdown(result)]
     top = [
         f"# {result.scheme.lab}: {headline(result)}",
-        as_markdown(result.entered("comment", "")),
+        _for_jupyter(as_markdown(result.entered("comment", ""))),
     ]
     cells = [new_markdown_cell("\n\n".join([*top, "\n".join(lines)]))]
     if notes := result.record.marks.notes:
@@ -132,7 +132,13 @@ def _cell(block: Block) -> NotebookNode:
     elif block.kind in ("check", "raw"):
         verdict = f" {block.error or 'Passed.'}" if block.kind == "check" else ""
         cell = new_raw_cell(block.text + verdict)
+    elif block.kind == "verdict":
+        cell = new_markdown_cell(f"### From your marker\n\n{_for_jupyter(block.text)}")
     else:
-        lead = {"heading": "## ", "verdict": "### From your marker\n\n"}
-        cell = new_markdown_cell(lead.get(block.kind, "") + block.text)
+        cell = new_markdown_cell("## " * (block.kind == "heading") + block.text)
     return cell
+
+
+def _for_jupyter(markdown: str) -> str:
+    """Jupyter takes what lies between two dollar signs for math, escaped or not."""
+    return markdown.replace(r"\$", r"<span>\$</span>")

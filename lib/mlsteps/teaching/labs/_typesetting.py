@@ -18,13 +18,21 @@ _HARMLESS = {
     *("accent", "columnalign", "display", "displaystyle", "fence", "form"),
     *("linethickness", "mathvariant", "movablelimits", "stretchy"),
 }
-#: Code and math are left alone. Outside them are the signs of "$5 or $10", "2*3*4",
-#: "- 1 for the legend" and "> 0.5", which Markdown would swallow.
+#: A ``span`` is left alone. Outside those are the signs that Markdown would swallow.
 _SPAN_OR_SIGN = re.compile(
-    r"(?P<span>\\.|(?P<ticks>`+).+?(?P=ticks)|\$\$.+?\$\$|\$[^$]+\$(?!\d))"
-    r"|\$|(?<=[\w)])\*\*?(?=[\w(])|^ *[-+>](?= *=? *\.?\d)",
-    re.ASCII | re.DOTALL | re.MULTILINE,
+    r"""
+    (?P<span>
+        \\. | (?P<fence>`+|~~~) .+? (?P=fence) | ^(?:[ ]{4}|\t) [^\n]*  # code
+      | \$\$ .+? \$\$ | \$ [^$\d] [^$]* \$ | \$ \d [^$]* (?<!\s) \$ (?!\d)  # math
+      | (?<![\w)]) \*+ \w+ \*+  # the *k*th
+    )
+    | \$  # $5 or $10
+    | (?<=[\w)]) \*+ (?=[\w(])  # 2*3*4
+    | (?P<leading> ^[ ]* [-+>] (?=[ =]* \.? \d))  # - 1 for the legend, or > 0.5
+    """,
+    re.ASCII | re.DOTALL | re.MULTILINE | re.VERBOSE,
 )
+_BULLET = re.compile(r"^ *[-+] +[^\d. ]", re.MULTILINE)
 
 
 def _mathml(tex: str, options: dict[str, Any]) -> str:
@@ -58,8 +66,11 @@ def typeset(markdown: str) -> Markup:
 
 def as_markdown(comment: str) -> str:
     """A marker's comment, protected where Markdown would change what it says."""
-    escaped = _SPAN_OR_SIGN.sub(
-        lambda m: m["span"] or re.sub(r"\S", r"\\\g<0>", m[0]), comment
-    )
+
+    def protected(found: re.Match[str]) -> str:
+        if found["span"] or (found["leading"] and _BULLET.search(comment)):
+            return found[0]
+        return re.sub(r"\S", r"\\\g<0>", found[0])
+
     # Markdown runs lines together, unless they end in two spaces.
-    return "  \n".join(escaped.splitlines())
+    return "  \n".join(_SPAN_OR_SIGN.sub(protected, comment).splitlines())

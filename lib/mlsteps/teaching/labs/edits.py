@@ -34,12 +34,6 @@ from mlsteps.teaching.labs.gradebook import Edit, Gradebook, Record, digest
 
 #: More than this share of full marks is a slip, such as 255 for 25.5.
 _MOST_WITH_BONUS = 1.5
-#: Columns that a teacher may well type into, with what to do instead.
-_COMPUTED = {
-    "out_of": "give the `mark` out of that",
-    "total_out_of": "give the `total` out of that",
-    "penalty": "change `late` or `total`",
-}
 _ANSWERS = {
     "yes": True,
     "y": True,
@@ -157,6 +151,7 @@ class _Sheet:
             for name, cell in row.items()
             if name and not _is_same(base.get(name, ""), cell)
         }
+        self._refuse_edits_that_would_not_count(result, typed, base)
         for name, cell in row.items():
             # A sheet that stayed open still holds the edits that were taken in.
             is_known = name in taken_in and _is_same(taken_in[name], cell)
@@ -164,6 +159,26 @@ class _Sheet:
                 self._enter(result, name, cell, base)
             elif name in taken_in and name not in typed:
                 self._undo(result, name, cell, revision)
+
+    def _refuse_edits_that_would_not_count(
+        self, result: Result, typed: Row, base: Row
+    ) -> None:
+        ours = base or self.current[result.record.student.key]
+        cures = {
+            "out_of": "give the `mark` out of that",
+            "total_out_of": "give the `total` out of that",
+        }
+        # Beside a new `late` or `total`, a penalty only keeps the row consistent.
+        if base and not typed.keys() & {"late", "total"}:
+            cures["penalty"] = "change `late` or `total`"
+        for name in cures.keys() & typed.keys():
+            # A spreadsheet saves a number as it shows it, which may be rounded.
+            number = number_in(typed[name])
+            if number is not None and abs(number - ours[name]) > 0.5:
+                raise TeachingError(
+                    f"In {self.path}, the {name} of {result.name} was changed. Put "
+                    f"back {ours[name]:g}, and {cures[name]}."
+                )
 
     def _student_of(self, row: Row, revision: Revision) -> str:
         known = self.current | revision["rows"]
@@ -311,8 +326,6 @@ def _edit(
         return name, {"points": number_in(text), "seen": result.seen(reading)}
     if name.startswith("check:"):
         raise TeachingError(f"{where} was changed. Put it back, and change `mark`.")
-    if name in _COMPUTED and number_in(text) not in (None, as_row(result)[name]):
-        raise TeachingError(f"{where} was changed. Put it back, and {_COMPUTED[name]}.")
     return None
 
 

@@ -121,8 +121,7 @@ class MarkingBackend:
     ) -> dict[str, Any]:
         """What is None was not touched here, and may have been entered elsewhere.
 
-        ``replaces`` is the comment as the page knew it. What someone has added since is
-        ``kept`` above the new one.
+        ``replaces`` is the comment as the page knew it.
         """
         result, asked = self._find(student, reading)
         if len(comment or "") > MAX_COMMENT:
@@ -139,14 +138,20 @@ class MarkingBackend:
             self.book.enter(
                 self.marker, student, f"read:{reading}", mark | {"seen": seen}
             )
-        kept = ""
         if comment is not None:
             if replaces is not None:
-                known = _paragraphs(f"{replaces}\n\n{comment}")
-                stored = _paragraphs(result.verdict(asked).comment)
-                kept = "".join(f"{text}\n\n" for text in stored if text not in known)
-            self.book.enter(self.marker, student, f"comment:{reading}", kept + comment)
-        return {"kept": kept}
+                comment = _merged(comment, result.verdict(asked).comment, replaces)
+            self.book.enter(self.marker, student, f"comment:{reading}", str(comment))
+        return {"merged": comment}
+
+
+def _merged(ours: str, theirs: str, base: str) -> str:
+    """A three-way merge by paragraphs, with their new ones on top."""
+    before, stored = _paragraphs(base), _paragraphs(theirs)
+    added = [text for text in stored if text not in before + _paragraphs(ours)]
+    removed = set(before) - set(stored)
+    own = [part for part in ours.split("\n\n") if part.strip() not in removed]
+    return "\n\n".join(added + own)
 
 
 def _paragraphs(comment: str) -> list[str]:

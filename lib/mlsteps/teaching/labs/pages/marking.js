@@ -57,19 +57,27 @@ async function save(field) {
   const student = lab.students[place].key;
   const editsSent = edits;
   const entry = { student, reading: reading.id, points, comment, ticks, seen, replaces: storedComment };
-  const { kept } = await request("save", entry);
-  if (kept) $("comment").setRangeText(kept, 0, 0, "preserve");
-  if (comment !== null) storedComment = kept + comment;
+  const { merged } = await request("save", entry);
+  storedComment = comment ?? storedComment;
   // What was typed while the request was under way is not in it.
   if (edits !== editsSent) return save();
+  if (merged !== comment) showComment((storedComment = merged));
   isUnsaved = false;
   touched.clear();
   if (points !== null) {
     reading.done[place] = points.trim() !== "";
     $("stale").hidden = true;
   }
-  $("saved").textContent = kept ? "Saved, below a comment that was written elsewhere" : "Saved";
+  $("saved").textContent = merged === comment ? "Saved" : "Saved, with changes that were made elsewhere";
   showProgress();
+}
+
+// Other markers' paragraphs arrive at the top, so the caret keeps its place from the end.
+function showComment(text) {
+  const box = $("comment");
+  const caret = Math.max(0, text.length - (box.value.length - box.selectionEnd));
+  box.value = text;
+  box.setSelectionRange(caret, caret);
 }
 
 function showProgress() {
@@ -169,7 +177,8 @@ function typeInComment(key) {
 }
 
 // By its place on the keyboard if the layout is not Latin, or puts digits under Shift.
-function shortcut({ key, code }) {
+function shortcut({ key, code, shiftKey }) {
+  if (shiftKey && /^Numpad\d$/.test(code)) return code.at(-1);
   const [, digit, letter] = code.match(/^(?:Digit(\d)|Key([A-Z]))$/) ?? [];
   const isForeign = letter && /^[^\0-\x7f]+$/.test(key);
   return digit ?? (isForeign ? letter : key).toLowerCase();
@@ -183,9 +192,12 @@ addEventListener("keydown", (event) => {
     return inTurn(() => typeInComment(event.key));
   }
   const key = shortcut(event);
-  // A list would take a letter for the start of a name, and turn to another answer.
-  if (event.target.matches("select") && /^\S$/.test(key)) event.target.blur();
-  const isTyping = document.activeElement.matches("textarea, select, #points");
+  // A list would turn to another answer, where the rest of the word would give marks.
+  if (event.target.matches("select") && /^\S$/.test(key)) {
+    $("saved").textContent = "Press Esc to leave the list.";
+    return event.preventDefault();
+  }
+  const isTyping = event.target.matches("textarea, select, #points");
   if (isTyping && (key === "escape" || (key === "enter" && event.target.id === "points"))) event.target.blur();
   if (isTyping || (key === "enter" && event.target.matches("button, summary"))) return;
   const digit = /^[1-9]$/.test(key) && Number(key);
