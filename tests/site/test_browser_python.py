@@ -298,8 +298,8 @@ def test_a_renamed_lab_is_not_lost_from_sight(visit, own_site):
     expect(page.locator(FOLDER_SHOWN)).to_be_visible()
     notebook.type_into("column-gains", "mine = 1")
     wait_for_autosave(notebook)
-    page.evaluate("jupyterapp.shell.currentWidget.context.rename('Lab & 我.ipynb')")
-    page.wait_for_function("location.hash.startsWith('#file=')")
+    page.evaluate("jupyterapp.shell.currentWidget.context.rename('Lab & 我')")
+    page.wait_for_function("/^#file=.*ipynb$/.test(location.hash)")
     page.reload()
     expect(notebook.status).to_contain_text("Python", timeout=90_000)
     assert source_of(notebook, "column-gains") == "mine = 1"
@@ -318,6 +318,12 @@ def test_a_link_opens_the_notebook_that_was_just_closed(visit, own_site):
     link = f"{own_site[0]}#notebook=labs/02-trees"
     notebook.page.evaluate("(link) => (location = link)", link)
     expect(notebook.page.get_by_role("heading", name="Lab 2")).to_be_visible()
+    expect(notebook.status).to_contain_text("Python")
+
+    notebook.page.evaluate("jupyterapp.shell.currentWidget.dispose()")
+    expect(notebook.status).to_contain_text("No notebook is open")
+    notebook.page.locator(FOLDER_SHOWN).dblclick()
+    expect(notebook.status).to_contain_text("Python")
 
 
 def test_two_tabs_lose_none_of_each_others_work(visit, own_site):

@@ -1,5 +1,5 @@
 // The reader's copies of the notebooks, in the browser's storage. An `entry` is a notebook's
-// line in the catalog, notebooks.json. Nothing here replaces or deletes what a reader wrote.
+// line in the catalog, notebooks.json.
 "use strict";
 
 const readersCopies = (() => {

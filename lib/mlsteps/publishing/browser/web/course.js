@@ -43,8 +43,10 @@
     panel.dispose();
   }
 
+  let isIdle = false;
   function closedByReader() {
     if (notebooks().some((panel) => !panel.isDisposed)) return;
+    isIdle = true;
     turn++;
     part("stop").hidden = true;
     say("No notebook is open. Choose one in the book, or in the file list.");
@@ -57,16 +59,15 @@
     turn++;
     await panel.context.save();
     const { content: mine } = await contents().get(path, { content: true });
-    const isCopy = path !== stampOf(mine).file;
     await close(panel);
     let kept = "";
-    if (!isCopy && !(await isUntouched(mine))) {
+    if (!(await isUntouched(mine))) {
       kept = await freeName(path, "-mine");
       await contents().save(kept, asFile(mine));
     }
     if (path !== entry.file) await contents().delete(path);
     await writeOriginal(entry);
-    await open(entry, null, kept && `This is the original. Your version is kept as ${kept}, in the file list.`);
+    await open(entry, null, kept && `${entry.file} is the original. Your version is kept as ${kept}, in the file list.`);
   }
 
   // A reader's Save As copy has the stamp too, but is no longer ours to restore.
@@ -242,6 +243,7 @@
   }
 
   async function openAlone(path) {
+    isIdle = false;
     // Each notebook has a Python of its own, and a tablet has memory for few.
     for (const other of notebooks()) if (other.context.path !== path) await close(other);
     // A file that is dropped on the list then lands where the notebook's code looks.
@@ -262,7 +264,7 @@
       return "This is your edited copy, and the course now has a newer version. Restore the original opens that, and keeps yours.";
     }
     const paths = (await isUntouched(notebook)) ? await workElsewhere(entry, catalog) : [];
-    return paths.length ? `This is the original. Your work on it is in ${paths.join(", ")}, in the file list.` : "";
+    return paths.length ? `${path} is the original. Your work on it is in ${paths.join(", ")}, in the file list.` : "";
   }
 
   // Without a cell: all of a chapter, or a lab as far as its first task.
@@ -311,7 +313,8 @@
     const key = wanted.get("notebook") ?? "start";
     const entry = catalog.find((entry) => entry.key === key);
     const start = catalog.find((entry) => entry.key === "start");
-    await open(entry ?? start, wanted.get("cell"), entry ? "" : `This course has no notebook called “${key}”.`);
+    const lacking = file ? `This browser has no file called “${file}”.` : entry ? "" : `This course has no notebook called “${key}”.`;
+    await open(entry ?? start, wanted.get("cell"), lacking);
   });
 
   // The address and the buttons follow the tab in front, so that a reload returns to it.
@@ -319,7 +322,7 @@
     const panel = current();
     if (panel) queueSaves(panel.context);
     panel?.disposed.connect(closedByReader);
-    panel?.context.pathChanged.connect(follow);
+    panel?.context.pathChanged.connect(renamed);
     await panel?.context.ready;
     const entry = entryOf(panel);
     part("download").disabled = !panel;
@@ -329,6 +332,12 @@
     const hash = entry ? `notebook=${entry.key}&open` : new URLSearchParams({ file: panel.context.path });
     history.replaceState(null, "", `${location.pathname}#${hash}`);
   }
+
+  // Without its ending, the file would next open as plain text.
+  const renamed = reported(async (context) => {
+    if (context.path.endsWith(".ipynb")) return follow();
+    await context.rename((await freeName(`${context.path}.ipynb`)).split("/").pop());
+  });
 
   const firstAddress = location.hash;
   const slow = setTimeout(() => explainFailure("The notebook editor has not arrived."), PATIENCE);
@@ -362,6 +371,7 @@
       await follow();
       // A notebook that is chosen there starts by itself, as it would from the book.
       if (wasStartPage && entryOf(current())) await open(entryOf(current()));
+      else if (isIdle && current()) await runUpTo(await openAlone(current().context.path));
     }));
     // A tab that the reader returns to catches up, before they type into old work.
     addEventListener("focus", async () => {
