@@ -28,6 +28,12 @@ def test_margins_under_another_name_or_over_two_columns():
     )
 
 
+def test_margins_under_any_name_where_both_axes_have_the_same_labels():
+    table = pd.crosstab(X["windy"], y, margins=True, margins_name="Gesamt")
+    assert list(table.index) == list(table.columns)
+    assert trees.gain(table) == pytest.approx(0.048, abs=1e-3)  # Quinlan's, for windy
+
+
 def test_labels_that_are_not_margins():
     assert trees.gini(pd.Series({"Some": 3, "All": 3})) == 0.5
     ages = pd.crosstab(

@@ -42,6 +42,14 @@ def overlapping(texts):
     return any(a.overlaps(b) for a, b in combinations(boxes, 2))
 
 
+def test_an_axis_names_the_month_in_which_its_dates_begin():
+    X = pd.DataFrame({"day": pd.date_range("2020-12-10", "2020-12-31"), "x": 1.0})
+    ax = plots.scatter_classes(X, ["a"] * len(X))
+    ax.figure.canvas.draw()
+    assert ax.get_xticklabels()[-1].get_text() == "Jan"
+    assert ax.xaxis.get_offset_text().get_text() == "2020-Dec"
+
+
 @pytest.mark.parametrize("zone", [None, "Asia/Tokyo"])
 def test_a_date_added_to_a_plot_lands_on_that_date(customers, zone):
     X, y = customers

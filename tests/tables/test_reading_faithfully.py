@@ -382,6 +382,13 @@ def test_a_title_over_the_second_of_two_columns(read):
     assert_holds(read(",Ages\nname,age\na,3\nb,4"), name=["a", "b"], age=[3, 4])
 
 
+def test_such_a_title_over_gaps_over_three_columns_and_over_a_year(read):
+    assert list(read(",Ages\nname,age\na,3\nb,NA")) == ["name", "age"]
+    assert list(read(",Pets\nname,kind,mood\na,cat,glad")) == ["name", "kind", "mood"]
+    with pytest.raises(ValueError, match="Row 1 may be a title"):
+        read(",Output\ncountry,2020\na,1\nb,2")
+
+
 def test_lakhs_and_crores(read):
     table = read('price,x\n"₹1,23,456",a\n"₹12,34,56,789.50",b\n"₹1,000",c')
     assert_holds(table, price=[123_456, 123_456_789.5, 1000])

@@ -15,6 +15,7 @@ from mlsteps.tables import has_margins
 
 #: In points: the least side of a cell, and the most of the matrix, in a new figure.
 _CELL, _SIDE = 40, 800
+_TOTALS = ("all", "sum", "total", "totals")
 
 
 def draw_confusion(matrix: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
@@ -43,7 +44,8 @@ def draw_confusion(matrix: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     counts = table.to_numpy(dtype=np.float64)
     if not (np.isfinite(counts) & (counts >= 0)).all():
         raise ValueError("A confusion matrix cannot hold negative or missing counts.")
-    if has_margins(table, counts):
+    # Both axes end in the same class anyway, so here the totals need their name too.
+    if str(table.index[-1]).casefold() in _TOTALS and has_margins(table, counts):
         table, counts = table.iloc[:-1, :-1], counts[:-1, :-1]
     texts = [f"{c:,.0f}" if c.is_integer() else f"{c:.2f}" for c in counts.flat]
     size = plt.rcParams["font.size"]

@@ -27,7 +27,16 @@ def label_times(axis: Axis, timeline: Timeline) -> Timeline:
             lambda x, _: timeline.label(x).removesuffix(":00").replace(" ", "\n")
         )
         return timeline
-    axis.set_major_formatter(ConciseDateFormatter(locator, zone))
+    formatter = _DateFormatter(locator, zone)  # type: ignore[no-untyped-call]
+    axis.set_major_formatter(formatter)
     # Counted from matplotlib's own epoch, a date that the user adds lands right.
     epoch = pd.Timestamp(get_epoch(), tz="UTC").tz_convert(zone)
     return replace(timeline, origin=epoch.as_unit("us"))
+
+
+class _DateFormatter(ConciseDateFormatter):
+    """matplotlib notes the last tick's month: "15, 22, Jan" would get "2021-Jan"."""
+
+    def format_ticks(self, values: list[float]) -> list[str]:
+        labels = super().format_ticks(values[::-1])  # type: ignore[no-untyped-call]
+        return list(labels[::-1])

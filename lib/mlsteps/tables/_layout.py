@@ -22,7 +22,7 @@ _HEAD = 200
 _BATCH = 4000
 #: How far a sum may be off, since a spreadsheet saves fractions as it shows them.
 _ROUNDING = {"i": 0.0, "f": 0.005}
-_UNTICKED = {"", "-", "?", "NA", "N/A", "n/a"}
+_GAPS = {"", "-", "?", "NA", "N/A", "n/a"}
 _SUMMARY = re.compile(
     r"((grand |sub)?totals?|sum|average|mean|合计|总计|小计|平均值?)[:：]?",
     re.IGNORECASE,
@@ -47,13 +47,13 @@ def find_table(
     if start and start not in head:
         raise ValueError(f"header_row={start} is empty. Rows are counted from 1.")
     header = head.get(start, [])
-    if header_row is None:
-        _require_words([as_shown(title) for title in header if title], start)
     below = [(number, row) for number, row in head.items() if number > start]
     if header_row is None:
-        _require_unlike_values(header, [row for _, row in below], start)
-        if _is_series_header(head.get(start - 1, [])):
-            _require_a_name_above_numbers([row for _, row in below], start)
+        examples = [row for _, row in below]
+        if len(header) == 2 and _is_series_header(head.get(start - 1, [])):
+            _require_a_name_above_numbers(header, examples, start)
+        _require_words([as_shown(title) for title in header if title], start)
+        _require_unlike_values(header, examples, start)
     if not below:
         raise _no_data(start)
     body = _Body(header, start, max(len(header), *(len(row) for _, row in below)))
@@ -68,8 +68,12 @@ def find_header(rows: dict[int, list[str]]) -> int:
     filled = {n: sum(map(bool, row)) for n, row in islice(rows.items(), _HEAD)}
     width = max(filled.values())
     first = next(number for number, count in filled.items() if count > width / 2)
-    is_series = width == 2 and _is_series_header(rows.get(first - 1, []))
-    return first - 1 if is_series and any(map(is_number, rows[first])) else first
+    if width == 2 and _is_series_header(rows.get(first - 1, [])):
+        label, value = rows[first][:2]
+        # Unless it is a header such as "country,2020", under a title.
+        if label.isdigit() or (is_number(value) and not re.fullmatch(r"\d{4}", value)):
+            return first - 1
+    return first
 
 
 def _is_series_header(row: list[str]) -> bool:
@@ -208,9 +212,9 @@ def _require_unlike_values(
 ) -> None:
     """Without a header, the first example's categories come again further down."""
     rows = [row for row in rows if [*filter(None, row)] != [*filter(None, header)]]
-    words = {j: t for j, t in enumerate(header) if not (t in _UNTICKED or is_number(t))}
+    words = {j: t for j, t in enumerate(header) if not (t in _GAPS or is_number(t))}
     # A form's check box holds its own name too, but then nothing else.
-    values = {j: {row[j] for row in rows if j < len(row)} - _UNTICKED for j in words}
+    values = {j: {row[j] for row in rows if j < len(row)} - _GAPS for j in words}
     if any(own and all(map(is_number, own)) for own in values.values()):
         return  # A word above numbers is a name.
     repeated = [title for j, title in words.items() if {title} < values[j]]
@@ -222,10 +226,15 @@ def _require_unlike_values(
         )
 
 
-def _require_a_name_above_numbers(rows: list[list[str]], number: int) -> None:
-    """If all is text, a title over two columns looks just like a Series of labels."""
-    columns = ([*filter(None, column)] for column in zip(*rows, strict=False))
-    if rows and not any(cells and all(map(is_number, cells)) for cells in columns):
+def _require_a_name_above_numbers(
+    header: list[str], rows: list[list[str]], number: int
+) -> None:
+    """Nothing else tells a title over two columns from the header of a Series."""
+    columns = ({*column} - _GAPS for column in zip(*rows, strict=False))
+    if rows and not any(
+        cells and all(map(is_number, cells)) and not is_number(title)
+        for title, cells in zip(header, columns, strict=False)
+    ):
         raise ValueError(
             f"Row {number - 1} may be a title, or the header of a column with row "
             f"labels, as pandas saves a Series. Pass header_row={number} if it is a "
