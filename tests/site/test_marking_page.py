@@ -45,7 +45,7 @@ def test_a_marker_reads_a_class(visit, course, tmp_path):
             # It still shows no points, which a comment must not send.
             other_tab.get_by_label("Comment for the student").fill("A good plot.")
             expect(other_tab.get_by_role("status")).to_contain_text(
-                "Saved, with changes"
+                "edits from elsewhere"
             )
             expect(other_tab.locator("#comment")).to_have_value(
                 "From here.\n\nA good plot."

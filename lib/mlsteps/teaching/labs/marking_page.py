@@ -50,7 +50,10 @@ class MarkingBackend:
     def graded(self) -> list[Result]:
         """Nothing is kept, since `grade` and a spreadsheet may be at work meanwhile."""
         take_in_edits(self.book, self.report)
-        results = sorted(results_in(self.book), key=lambda r: r.name.casefold())
+        results = sorted(
+            results_in(self.book),
+            key=lambda r: (r.name.casefold(), r.record.student.id),
+        )
         return [result for result in results if result.record.marks.scores is not None]
 
     def _find(self, student: str, reading: str) -> tuple[Result, Reading]:

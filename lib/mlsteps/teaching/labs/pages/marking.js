@@ -68,7 +68,7 @@ async function save(field) {
     reading.done[place] = points.trim() !== "";
     $("stale").hidden = true;
   }
-  $("saved").textContent = merged === comment ? "Saved" : "Saved, with changes that were made elsewhere";
+  $("saved").textContent = merged === comment ? "Saved" : "Saved, with edits from elsewhere";
   showProgress();
 }
 
