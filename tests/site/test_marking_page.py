@@ -50,6 +50,14 @@ def test_a_marker_reads_a_class(visit, course, tmp_path):
             expect(other_tab.locator("#comment")).to_have_value(
                 "From here.\n\nA good plot."
             )
+            expect(other_tab.get_by_role("log")).to_have_text("")
+            other_tab.locator("#points").fill("1")
+            expect(other_tab.get_by_role("status")).to_have_text("Saved")
+            other_tab.locator("#points").fill("2")
+            expect(other_tab.get_by_role("status")).to_have_text("Saved")
+            expect(other_tab.get_by_role("log").locator("p")).to_have_text(
+                [re.compile("^added-answer, .* replaced the 2 given")]
+            )
             stranger = visit(address.partition("#")[0])
             expect(stranger.get_by_role("alert")).to_contain_text("Open the address")
             reply = stranger.request.post(address.partition("#")[0] + "save", data="{}")
@@ -146,3 +154,4 @@ def slip(page, lab):
     expect(page.get_by_role("status")).to_have_text("Saved")
     comment.fill("From here.")
     expect(page.get_by_role("status")).to_have_text("Saved")
+    expect(page.get_by_role("log")).to_have_text("")

@@ -367,6 +367,13 @@ def test_a_series_with_text_labels_never_loses_its_first_row(read):
     assert_holds(read(text, header_row=1), row=["ann", "bo"], color=["red", "blue"])
 
 
+def test_a_series_whose_first_values_are_missing(read):
+    labels = pd.Series([None, None, "dog", "cat"], name="label")
+    assert read(labels.to_csv())["label"].isna().tolist() == [True, True, False, False]
+    with pytest.raises(ValueError, match=r"Row 1 may be a title.*header_row=1"):
+        read(labels.set_axis([*"abcd"]).to_csv())
+
+
 def test_a_series_of_numbers_with_text_labels(read):
     table = read(pd.Series({"ann": 1.5, "bo": 2.5}, name="score").to_csv())
     assert_holds(table, row=["ann", "bo"], score=[1.5, 2.5])

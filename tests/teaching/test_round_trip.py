@@ -755,6 +755,7 @@ def test_a_change_that_would_not_count_is_refused(week, column):
     [
         *[(text, text) for text in ("2*3*4", "x**2 + y**2", "$5 or $10", "'Tis good")],
         *[(text, text) for text in ("- 1 for no legend", "+ 0.5 bonus", "> 0.5 is it")],
+        ("η*λ*w", "η*λ*w"),
         ("'=1+1", "=1+1"),
         ("*Good*, but `a*b*c`", "<em>Good</em>, but <code>a*b*c</code>"),
         ("- axes\n- legend", "<li>legend</li>"),

@@ -50,8 +50,8 @@ def find_table(
     below = [(number, row) for number, row in head.items() if number > start]
     if header_row is None:
         examples = [row for _, row in below]
-        if len(header) == 2 and _is_series_header(head.get(start - 1, [])):
-            _require_a_name_above_numbers(header, examples, start)
+        if len(header) == 2 and (above := _series_header_above(head, start)):
+            _require_a_name_above_numbers(header, examples, start, above)
         _require_words([as_shown(title) for title in header if title], start)
         _require_unlike_values(header, examples, start)
     if not below:
@@ -68,17 +68,21 @@ def find_header(rows: dict[int, list[str]]) -> int:
     filled = {n: sum(map(bool, row)) for n, row in islice(rows.items(), _HEAD)}
     width = max(filled.values())
     first = next(number for number, count in filled.items() if count > width / 2)
-    if width == 2 and _is_series_header(rows.get(first - 1, [])):
+    if width == 2 and (above := _series_header_above(rows, first)):
         label, value = rows[first][:2]
         # Unless it is a header such as "country,2020", under a title.
         if label.isdigit() or (is_number(value) and not re.fullmatch(r"\d{4}", value)):
-            return first - 1
+            return above
     return first
 
 
-def _is_series_header(row: list[str]) -> bool:
+def _series_header_above(rows: dict[int, list[str]], first_full: int) -> int | None:
     """pandas saves a Series under the header ",name", which is only half full."""
-    return list(map(bool, row)) == [False, True]
+    for number in range(first_full - 1, 0, -1):
+        filled = list(map(bool, rows.get(number, [])))
+        if filled != [True, False]:  # a label whose value is missing
+            return number if filled == [False, True] else None
+    return None
 
 
 def refuse_summary_row(columns: list[Cells], as_written: Sequence[str]) -> None:
@@ -227,7 +231,7 @@ def _require_unlike_values(
 
 
 def _require_a_name_above_numbers(
-    header: list[str], rows: list[list[str]], number: int
+    header: list[str], rows: list[list[str]], number: int, above: int
 ) -> None:
     """Nothing else tells a title over two columns from the header of a Series."""
     columns = ({*column} - _GAPS for column in zip(*rows, strict=False))
@@ -236,9 +240,9 @@ def _require_a_name_above_numbers(
         for title, cells in zip(header, columns, strict=False)
     ):
         raise ValueError(
-            f"Row {number - 1} may be a title, or the header of a column with row "
+            f"Row {above} may be a title, or the header of a column with row "
             f"labels, as pandas saves a Series. Pass header_row={number} if it is a "
-            f"title, or else header_row={number - 1}."
+            f"title, or else header_row={above}."
         )
 
 

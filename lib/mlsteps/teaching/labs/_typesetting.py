@@ -24,10 +24,10 @@ _SPAN_OR_SIGN = re.compile(
     (?P<span>
         \\. | (?P<fence>`+|~~~) .+? (?P=fence) | ^(?:[ ]{4}|\t) [^\n]*  # code
       | \$\$ .+? \$\$ | \$ [^$\d] [^$]* \$ | \$ \d [^$]* (?<!\s) \$ (?!\d)  # math
-      | (?<![\w)]) \*+ \w+ \*+  # the *k*th
+      | (?<![\wΑ-ω)]) \*+ [\wΑ-ω]+ \*+  # the *k*th
     )
     | \$  # $5 or $10
-    | (?<=[\w)]) \*+ (?=[\w(])  # 2*3*4
+    | (?<=[\wΑ-ω)]) \*+ (?=[\wΑ-ω(])  # 2*3*4, or η*λ*w
     | (?P<leading> ^[ ]* [-+>] (?=[ =]* \.? \d))  # - 1 for the legend, or > 0.5
     """,
     re.ASCII | re.DOTALL | re.MULTILINE | re.VERBOSE,

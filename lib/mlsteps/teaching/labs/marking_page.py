@@ -124,9 +124,11 @@ class MarkingBackend:
     ) -> dict[str, Any]:
         """What is None was not touched here, and may have been entered elsewhere.
 
-        ``replaces`` is the comment as the page knew it.
+        ``replaces`` is the comment as the page knew it. The reply has the comment as
+        stored, and the points before and after.
         """
         result, asked = self._find(student, reading)
+        before = number = result.verdict(asked).points
         if len(comment or "") > MAX_COMMENT:
             raise ValueError(f"A comment may have {MAX_COMMENT:,} characters at most.")
         if points is not None:
@@ -145,7 +147,7 @@ class MarkingBackend:
             if replaces is not None:
                 comment = _merged(comment, result.verdict(asked).comment, replaces)
             self.book.enter(self.marker, student, f"comment:{reading}", str(comment))
-        return {"merged": comment}
+        return {"merged": comment, "before": before, "after": number}
 
 
 def _merged(ours: str, theirs: str, base: str) -> str:

@@ -16,6 +16,7 @@ let edits = 0;
 const touched = new Set();
 let seen;
 let storedComment;
+let storedPoints;
 
 async function request(address, body) {
   const options = { headers: { Token: location.hash.slice(1) } };
@@ -57,7 +58,11 @@ async function save(field) {
   const student = lab.students[place].key;
   const editsSent = edits;
   const entry = { student, reading: reading.id, points, comment, ticks, seen, replaces: storedComment };
-  const { merged } = await request("save", entry);
+  const { merged, before, after } = await request("save", entry);
+  if (points !== null) {
+    if (![null, storedPoints, after].includes(before)) showReplaced(before);
+    storedPoints = after;
+  }
   storedComment = comment ?? storedComment;
   // What was typed while the request was under way is not in it.
   if (edits !== editsSent) return save();
@@ -70,6 +75,13 @@ async function save(field) {
   }
   $("saved").textContent = merged === comment ? "Saved" : "Saved, with edits from elsewhere";
   showProgress();
+}
+
+// It stays in view, since the marker may be several answers further on by now.
+function showReplaced(points) {
+  const answer = `${lab.students[place].name}, ${reading.id}`;
+  const text = `${answer}: your points replaced the ${points} given in another tab or in marks.csv.`;
+  $("replaced").append(Object.assign(element("p", text), { className: "failed" }));
 }
 
 // Other markers' paragraphs arrive at the top, so the caret keeps its place from the end.
@@ -100,7 +112,8 @@ async function show(nextReading, nextPlace) {
   if (reading) reading.comments = [...new Set([...reading.comments, ...paragraphs()])];
   const query = new URLSearchParams({ student: lab.students[nextPlace].key, reading: nextReading.id });
   const work = await request(`answer?${query}`);
-  [reading, place, seen, storedComment] = [nextReading, nextPlace, work.seen, work.comment];
+  [reading, place, seen] = [nextReading, nextPlace, work.seen];
+  [storedComment, storedPoints] = [work.comment, work.points];
   reading.done[place] = work.points !== null && !work.stale;
   $("prompt").innerHTML = reading.prompt;
   $("model").innerHTML = reading.model;
