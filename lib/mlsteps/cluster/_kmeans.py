@@ -94,21 +94,21 @@ def kmeans_plus_plus(X: Floats, k: int, rng: np.random.Generator) -> Floats:
     """
     squared_lengths: Floats = np.einsum("ij,ij->i", X, X)
 
-    def distances_from(rows: Integers) -> Floats:
+    def squared_from(rows: Integers) -> Floats:
         products: Floats = X[rows] @ X.T
         return np.maximum(
             squared_lengths[rows, None] - 2 * products + squared_lengths, 0
         )
 
     chosen = [int(rng.integers(len(X)))]
-    distances = distances_from(np.array(chosen))[0]
+    squared = squared_from(np.array(chosen))[0]
     while len(chosen) < k:
-        draws = rng.random(2 + int(math.log(k))) * distances.sum()
-        rows = np.minimum(distances.cumsum().searchsorted(draws), len(X) - 1)
-        outcomes = np.minimum(distances, distances_from(rows))
+        draws = rng.random(2 + int(math.log(k))) * squared.sum()
+        rows = np.minimum(squared.cumsum().searchsorted(draws), len(X) - 1)
+        outcomes = np.minimum(squared, squared_from(rows))
         best = outcomes.sum(axis=1).argmin()
         chosen.append(int(rows[best]))
-        distances = outcomes[best]
+        squared = outcomes[best]
     return X[chosen]
 
 

@@ -88,7 +88,7 @@ def boost(
             h[left_out] = predict_round(new_trees, X[left_out])
         scores = scores + learning_rate * h  # s ← s + α h(x)
         _require_finite(scores, number, learning_rate)
-        train_score = loss.score(y, scores, weights)
+        train_score = loss.mean_loss(y, scores, weights)
         yield BoostingStep(number, residuals, (*new_trees,), scores.copy(), train_score)
 
 
@@ -122,7 +122,7 @@ class ValidationLoss:
 
     def add(self, round_trees: tuple[Tree, ...], learning_rate: float) -> None:
         self.scores += learning_rate * predict_round(round_trees, self.X)
-        self.history.append(self.objective.score(self.y, self.scores, self.weights))
+        self.history.append(self.objective.mean_loss(self.y, self.scores, self.weights))
         if self.history[-1] < self.history[self.best_round - 1] - self.tol:
             self.best_round = len(self.history)
 
@@ -395,7 +395,7 @@ def _warn_if_worse(
     objective: Objective, sample: Sample, first: Floats, last: Floats, rate: float
 ) -> None:
     before, after = (
-        objective.score(sample.y, s, sample.weights) for s in (first, last)
+        objective.mean_loss(sample.y, s, sample.weights) for s in (first, last)
     )
     # Subsampling can raise a loss a little, where there is nothing to learn.
     if after > 2 * before and not np.allclose(first, last, rtol=1e-9, atol=0):

@@ -84,7 +84,7 @@ class BinnedSample(Sample):
             self._histograms = parent - sum(other.histograms() for other in siblings)
         elif self._histograms is None:
             stats = super().statistics(cast(Node, self.root))
-            amounts = [*stats.sums]
+            amounts = [*stats.per_row]
             if not self.unweighted:
                 amounts += [stats.weights, self.shares]
             self._histograms = self.bins.add_up(self.rows, amounts, self.unweighted)
@@ -94,7 +94,7 @@ class BinnedSample(Sample):
         return self.bins.n_bins
 
     def sweep(self, stats: Statistics, features: Integers, min_leaf: float) -> Sweep:
-        histograms, k = self.histograms().take(features, axis=1), len(stats.sums)
+        histograms, k = self.histograms().take(features, axis=1), len(stats.per_row)
         left = histograms[k:].cumsum(axis=-1)
         empty = histograms[-1] <= SLACK
 

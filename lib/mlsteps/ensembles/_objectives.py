@@ -42,7 +42,7 @@ class Objective(ABC):
     def negative_gradient(self, y: Labels, scores: Floats) -> Floats:
         return -self.loss.gradient(y, scores[:, 0])[:, None]
 
-    def score(self, y: Labels, scores: Floats, weights: Floats) -> float:
+    def mean_loss(self, y: Labels, scores: Floats, weights: Floats) -> float:
         return self.reported * float(weights / weights.sum() @ self.costs(y, scores))
 
     @abstractmethod
@@ -130,9 +130,9 @@ class Probabilistic(Objective):
         # Where every probability has reached 0 or 1, there is no parabola to follow.
         return leaf.mean(leaf.residuals) / curvature if curvature > 1e-150 else 0.0
 
-    def curvature(self, size: Floats) -> Floats:
+    def curvature(self, abs_r: Floats) -> Floats:
         """The second derivative, p(1 − p), from |r|, which is p or 1 − p."""
-        return size * (1 - size)
+        return abs_r * (1 - abs_r)
 
     @abstractmethod
     def probabilities(self, scores: Floats) -> Floats: ...
@@ -171,8 +171,8 @@ class Exponential(Logistic):
     def start(self, y: Labels, weights: Floats) -> Floats:
         return super().start(y, weights) / 2
 
-    def curvature(self, size: Floats) -> Floats:
-        return size
+    def curvature(self, abs_r: Floats) -> Floats:
+        return abs_r
 
     def probabilities(self, scores: Floats) -> Floats:
         return super().probabilities(2 * scores)

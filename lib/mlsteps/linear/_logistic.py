@@ -89,9 +89,10 @@ def _solver(hessian: Floats) -> Callable[[Floats], Floats]:
 
 
 def _hessian(Z: Floats, P: Floats, penalties: Floats) -> Floats:
-    """For classes a and b, the block is the mean of p_a ([a = b] - p_b) z z'.
+    """The mean of p (1 − p) z z', where z is an example: a column of ``Z``.
 
-    The blocks below the diagonal are left at zero, since ``_solver`` never reads them.
+    With more than two classes, each pair a, b has a block, and p_a ([a = b] − p_b) in
+    place of p (1 − p). Those below the diagonal stay 0: ``_solver`` never reads them.
     """
     (d, n), k = Z.shape, len(P)
     blocks = np.zeros((k, d, k, d))

@@ -40,7 +40,7 @@ def perceptron(
         for seen, i in enumerate(order, start=1):
             x, y = examples[i]
             margin = y * dot(w, x)
-            # A margin of 0 is a mistake, unless a score of 0 is taken to predict y.
+            # A mistake is margin ≤ 0, unless a score of 0 is taken to predict y.
             if margin < 0.0 or (margin == 0.0 and y != label_at_zero):
                 mistakes.append(i)
             if mistakes and (seen % batch_size == 0 or seen == n):  # A batch ends.

@@ -47,7 +47,7 @@ class Dual:
                 return
             # Of those that can fall, take the one with which a full step would gain
             # most: the second-order choice of Fan, Chen and Lin (2005). The gain is
-            # violation² / (2 curvature), and abs keeps the sign of the violation.
+            # violation² / (2 curvature). For a violation v, v |v| is v² with v's sign.
             K_i = self.K(i)
             curvatures = np.maximum(self.diagonal[i] + self.diagonal - 2 * K_i, 1e-12)
             j = int((violations * np.abs(violations) / curvatures).argmax())

@@ -91,8 +91,8 @@ class _KNeighbors(Learner):
         """The weight w of each neighbor: 1, or in proportion to 1 / distance."""
         w = np.ones_like(distances)
         if self.weights == "distance":
-            # Scaled by the nearest distance it cannot overflow, and it leaves all the
-            # weight with the exact matches when there are any.
+            # 1 / distance, times the nearest distance. That cannot overflow, and it
+            # leaves all the weight with the exact matches when there are any.
             np.divide(distances[:, :1], distances, out=w, where=distances > 0)
         return w
 

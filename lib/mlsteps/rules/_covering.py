@@ -1,4 +1,4 @@
-"""Sequential covering: grow a rule, set its rows aside, and repeat.
+"""Growing one rule, which is the inner step of sequential covering.
 
 PRISM and RIPPER grow a rule in the same way, and differ in how they score a condition.
 """
@@ -98,7 +98,8 @@ class RuleGrower:
         def score(p: Integers, q: Integers) -> Floats:
             return measure(p, q, P, Q) * (p >= self.min_covered)
 
-        # Levels and thresholds are scored in bulk. Each search offers only its best.
+        # A search counts the p positives and q negatives that each of its conditions
+        # would keep, on levels or at thresholds, and scores them. It offers its best.
         by_class, offers = np.array([covered & positive, covered & ~positive]), []
         for search in self._searches:
             for scores, p, condition in search.candidates(by_class, score, body):

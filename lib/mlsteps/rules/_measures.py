@@ -32,11 +32,11 @@ def foil_gain(p: ArrayLike, n: ArrayLike, p_before: float, n_before: float) -> A
     return unchecked_foil_gain(p, n, p_before, n_before)
 
 
-def unchecked_foil_gain(p: Any, n: Any, p_before: float, n_before: float) -> Any:
-    """The formula alone, for a search whose counts need no checking."""
-    before = p_before / (p_before + n_before)
+def unchecked_foil_gain(p: Any, q: Any, P: float, Q: float) -> Any:
+    """The formula alone: a condition keeps p of P positives and q of Q negatives."""
+    before = P / (P + Q)
     with np.errstate(divide="ignore", invalid="ignore"):
-        gain = p * np.log2(p / (p + n) / before)
+        gain = p * np.log2(p / (p + q) / before)
     return np.where(p > 0, gain, 0.0)[()]
 
 

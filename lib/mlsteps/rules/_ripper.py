@@ -45,13 +45,13 @@ def ripper(
         # Optimize: each rule competes with a revision and a replacement. The first pass
         # finds no rules here, and goes straight on to covering.
         for position, original in enumerate(rules.bodies):
-            # The other rules' rows are classified alike whatever this one does.
+            # Grow and prune on the rows that no other rule covers.
             others = rules.after("delete", position)
             growing, pruning = others.split_remaining(prune_fraction, rng)
             rivals, starts = [rules], {"revise": original, "replace": ()}
             for action, start in starts.items():
-                # Covering a positive mends an error, and a negative makes one.
                 grown = rules.grow(growing, start)
+                # Prune to the fewest errors, which is the highest p − q.
                 body = rules.prune(grown, pruning, lambda p, q: p - q)
                 if body and set(body) != set(original):
                     rivals.append(rules.after(action, position, body))

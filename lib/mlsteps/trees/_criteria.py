@@ -30,7 +30,7 @@ TINY = 1e-16
 #: Python's own arithmetic is quicker than NumPy's on a handful of class shares.
 IMPURITIES: dict[str, Callable[[list[float]], float]] = {
     "gini": lambda shares: 1 - sum(map(mul, shares, shares)),
-    "entropy": lambda shares: abs(sum([p * math.log2(p) for p in shares if p > 0])),
+    "entropy": lambda shares: 0 - sum([p * math.log2(p) for p in shares if p > 0]),
     "error": lambda shares: 1 - max(shares),
 }
 

@@ -109,7 +109,7 @@ def pessimistic(penalty: float) -> Cost:
 
 def error_based(confidence: float) -> Cost:
     def predicted_errors(node: Node, _: Sample) -> float:
-        """n U(e, n). The upper bound U is in evaluation/_penalties.py."""
+        """n U(E, n), for E errors. The bound U is in evaluation/_penalties.py."""
         if node.weight == 0:
             return 0.0
         return node.weight * c45_bound(_training_errors(node), node.weight, confidence)

@@ -24,13 +24,13 @@ FEW_ROWS = 64
 class Statistics:
     """A node's rows as the ``criterion`` sees them, in weights that sum to ``total``.
 
-    ``sums``, of shape (k, rows), holds each row's statistics times its weight. A gain
-    computed from them is a multiple of ``unit``. If they are ``centered``, they add up
-    to 0 along every column, which needs every cell to be known.
+    ``per_row``, of shape (k, rows), holds each row's statistics times its weight. A
+    gain computed from them is a multiple of ``unit``. If they are ``centered``, they
+    add up to 0 along every column, which needs every cell to be known.
     """
 
     criterion: Criterion
-    sums: Floats
+    per_row: Floats
     weights: Floats
     total: float
     unit: float
@@ -42,14 +42,14 @@ class Sweep:
     """Every place to cut some ``features``, in arrays over (features, cuts).
 
     A cut falls in the ``gap`` between two values. It has the rows' ``sums`` since the
-    cut before, and the total ``weight`` on its left. The last has all known values.
+    cut before, and ``n_left``, the weight on its left. The last has all known values.
     """
 
     features: Integers
     invalid: Mask
     gap: Callable[[int, int], tuple[float, float]]
     sums: Floats
-    weight: Floats
+    n_left: Floats
 
     def without_invalid_cuts(self) -> "Sweep":
         """Where few values differ, it is quicker to add up the rows between them."""
@@ -59,7 +59,7 @@ class Sweep:
             invalid=self.invalid[:, cuts],
             gap=lambda j, cut: self.gap(j, cuts.item(cut)),
             sums=np.add.reduceat(self.sums, np.append(0, cuts[:-1] + 1), axis=-1),
-            weight=self.weight[..., cuts],
+            n_left=self.n_left[..., cuts],
         )
 
 
@@ -207,7 +207,7 @@ class Sample:
         return self
 
     def statistics(self, node: Node) -> Statistics:
-        sums, unit, centered = self.criterion.statistics(self.y, node)
+        per_row, unit, centered = self.criterion.statistics(self.y, node)
         weights, total = self.weights, node.weight
         if not 1 <= total < 1e100:
             # Gains ignore the scale of the weights, but their squares could overflow or
@@ -215,9 +215,9 @@ class Sample:
             scale = math.ldexp(0.5, math.frexp(total)[1])
             weights, total = weights / scale, total / scale
         if not self.unweighted:
-            sums *= weights[None]
+            per_row *= weights[None]
         centered &= not self.has_missing
-        return Statistics(self.criterion, sums, weights, total, unit, centered)
+        return Statistics(self.criterion, per_row, weights, total, unit, centered)
 
     def n_cuts(self) -> int:
         """The length of a ``sweep`` of one column."""
@@ -238,16 +238,16 @@ class Sample:
         np.equal(flat[:-1], flat[1:], out=invalid.ravel()[:-1])
         invalid[:, -1] = True
 
-        sums = pick(stats.sums, order, -1)
+        sums = pick(stats.per_row, order, -1)
         if self.unweighted:
-            weight = np.arange(1.0, len(self.rows) + 1)
+            n_left = np.arange(1.0, len(self.rows) + 1)
         else:
             weight = stats.weights[order]
             if self.has_missing:  # Those rows take no part.
                 sums, weight = sums * ~np.isnan(x), weight * ~np.isnan(x)
-            weight = np.add.accumulate(weight, -1)
+            n_left = np.add.accumulate(weight, -1)
         if min_leaf > 1 or self.has_missing:
-            size = weight
+            size = n_left
             if not self.unweighted:
                 size = (self.shares[order] * ~np.isnan(x)).cumsum(axis=-1)
             invalid |= leave_too_few(size, min_leaf)
@@ -257,7 +257,7 @@ class Sample:
             low, high = order.item(j, cut), order.item(j, cut + 1)
             return column.item(self.rows.item(low)), column.item(self.rows.item(high))
 
-        sweep = Sweep(features, invalid, gap, sums, weight)
+        sweep = Sweep(features, invalid, gap, sums, n_left)
         if (n := len(self.rows)) > 500 and x.size - np.count_nonzero(invalid) < n / 4:
             return sweep.without_invalid_cuts()
         return sweep
@@ -267,11 +267,11 @@ class Sample:
     ) -> tuple[Floats, Integers]:
         """Add the rows up by level, into an array of shape (amounts, features, levels).
 
-        The amounts are each of the ``sums``, then the weight, and last the size. The
+        The amounts are each of the statistics, then the weight, and last the size. The
         codes of the levels come second. Each column's are the ones that these rows
         hold, in order, and then empty ones to fill the array.
         """
-        amounts = np.array([*stats.sums, stats.weights, self.shares])
+        amounts = np.array([*stats.per_row, stats.weights, self.shares])
         # Missing cells are counted at 0, and then left out.
         cells = np.fmax(self.columns[features[:, None], self.rows] + 1, 0)
         n, width = len(features), int(cells.max()) + 1

@@ -37,7 +37,7 @@ def threshold_splits(sweep: Sweep, stats: Statistics, choose: Chooser) -> list[S
     # The sweep lists the rows in the order of each column, with their statistics: class
     # indicators, or targets. So left[k, j, i] is the sum of statistic k over the rows
     # left of cut i in column j, and n_left is their weight, |L|.
-    left, n_left = np.add.accumulate(sweep.sums, -1, out=sweep.sums), sweep.weight
+    left, n_left = np.add.accumulate(sweep.sums, -1, out=sweep.sums), sweep.n_left
 
     # Gain = I(D) − |L|/|D| I(L) − |R|/|D| I(R), and stats.total is |D|. The first case
     # computes just that. The second is a shortcut for Gini and the variance.
@@ -159,11 +159,11 @@ class Splitter:
             features = features[~self.grouped[features]]
             # A column with many levels has far more subsets, so it is scored alone.
             alone = self.n_levels[grouped] > FEW_LEVELS // 2
-            together = _blocks(grouped[~alone], stats.sums.size)
+            together = _blocks(grouped[~alone], stats.per_row.size)
             by_levels = self.multiway_splits if self.multiway else self.subset_splits
             for block in [*together, *grouped[alone, None]]:
                 splits += by_levels(sample, stats, block, choose)
-        for block in _blocks(features, len(stats.sums) * sample.n_cuts()):
+        for block in _blocks(features, len(stats.per_row) * sample.n_cuts()):
             sweep = sample.sweep(stats, block, self.min_samples_leaf)
             splits += threshold_splits(sweep, stats, choose)
         return sorted(splits, key=lambda s: s.feature) if self.n_grouped else splits
@@ -177,7 +177,8 @@ class Splitter:
         # array for each statistic: for entropy, they are the counts of each class.
         sums, weight, size = table[:-2], table[-2], table[-1]
 
-        # Gain = I(D) − Σ |D_b|/|D| I(D_b), and total_impurity is |D| I(D).
+        # Gain = I(D) − Σ |D_b|/|D| I(D_b). These are |D| I(D) and Σ |D_b| I(D_b), less
+        # a term that cancels.
         before = stats.criterion.total_impurity(sums.sum(axis=-1), weight.sum(axis=-1))
         after = stats.criterion.total_impurity(sums, weight).sum(axis=-1)
         gains = (before - after) / stats.total
@@ -264,7 +265,7 @@ def due_to_chance(
     on average (Dobra and Gehrke, 2001), and no grouping of them explains more.
     """
     squared_error, known = SquaredError().total_impurity, ~np.isnan(column)
-    sums, weights = stats.sums[:, known], stats.weights[known]
+    sums, weights = stats.per_row[:, known], stats.weights[known]
     before = squared_error(sums.sum(axis=1), weights.sum())
     explained = before - sum(squared_error(s[:-2], s[-2]) for s in (left, right))
     total = before - squared_error(sums, weights).sum()  # with each row on its own
