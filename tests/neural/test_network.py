@@ -122,6 +122,11 @@ def test_the_loss_of_several_outputs_is_summed_in_each_row():
 def test_parts_that_do_not_fit_are_named():
     with pytest.raises(TypeError, match="Tanh is a class"):
         Network([Dense(2, 3), activations.Tanh])
+    for part in np.tanh, "relu":
+        with pytest.raises(
+            TypeError, match=r"neither an activation, with .* derivative"
+        ):
+            Network([Dense(2, 3), part])
     network = Network([Dense(2, 3), PReLU(1)])
     with pytest.raises(ValueError, match=r"PReLU.* rows of 3 numbers"):
         network.predict(network.initialize(0), [[1, 2]])

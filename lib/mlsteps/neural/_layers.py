@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import ClassVar, Protocol
+from typing import ClassVar, Protocol, runtime_checkable
 
 import numpy as np
 from scipy.special import expit, softmax
@@ -14,6 +14,7 @@ from mlsteps.constraints import Choice, Constrained, Constraints, Integer, Numbe
 Backward = Callable[[Floats], tuple[Floats, list[Floats]]]
 
 
+@runtime_checkable
 class Layer(Protocol):
     """Any object with these two methods is a layer.
 

@@ -29,6 +29,11 @@ class Network:
         layers = list(layers)
         for layer in layers:
             _require_instance(layer)
+            if not isinstance(layer, Layer | Activation):
+                raise TypeError(
+                    f"{layer!r} is neither an activation, with __call__ and derivative "
+                    "methods, nor a layer, with initialize and forward methods."
+                )
         self.layers = [
             Elementwise(x) if isinstance(x, Activation) else x for x in layers
         ]
