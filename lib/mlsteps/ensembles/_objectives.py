@@ -148,8 +148,8 @@ class Logistic(Probabilistic):
         return super().costs(2 * y - 1, scores)
 
     def negative_gradient(self, y: Labels, scores: Floats) -> Floats:
-        # This is r = y − p. The loss takes labels of ±1, and gives σ(−s) = 1 − p for
-        # y = 1 and −σ(s) = −p for y = 0, so that no digit is lost in subtracting.
+        # r = y − p. It is computed as σ(−s) for y = 1 and −σ(s) for y = 0, so that no
+        # digit is lost in subtracting. The loss takes labels of ±1.
         return super().negative_gradient(2 * y - 1, scores)
 
     def start(self, y: Labels, weights: Floats) -> Floats:

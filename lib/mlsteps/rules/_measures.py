@@ -100,7 +100,7 @@ def exception_bits(p: float, n: float, p_total: float, n_total: float) -> float:
     r"""The bits that point out the mistakes of rules that cover p and n rows together.
 
     With :math:`C` rows covered and :math:`U` not, it is
-    :math:`\log_2(C + U + 1) + C\,H(\text{FP}/C) + U H(\text{FN}/U)`.
+    :math:`\log_2(C + U + 1) + C\,H(\text{FP}/C) + U H(\text{FN}/U)`. FP is ``n``.
 
     >>> exception_bits(3, 0, p_total=5, n_total=2)
     7.0

@@ -85,7 +85,7 @@ class Grower:
             leaves[index] = sample.rows, sample.shares  # fractional weights
             if leaf.impurity <= 0 or depth == self.max_depth or sample.size() < fewest:
                 return  # It is pure, or may not grow, and so it stays a leaf.
-            if split := self.splitter.best_split(sample, leaf):
+            if split := self.splitter.best_split(sample, leaf):  # if a test parts rows
                 impurity_decrease = split.gain * (leaf.weight / root.weight)
                 if impurity_decrease >= least_decrease:
                     # Rounded, so that among equals the older leaf goes first.
@@ -97,7 +97,7 @@ class Grower:
         while frontier:
             _, index, split, sample, depth = heapq.heappop(frontier)  # the best leaf
             if len(leaves) - 1 + split.n_branches > (self.max_leaf_nodes or math.inf):
-                continue
+                continue  # This split would make too many leaves.
             # By x <= split.threshold, or by category. A row whose x is missing enters
             # every branch, with a share of its weight in proportion to the branch's.
             branches = sample.partition(split)

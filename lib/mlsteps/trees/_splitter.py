@@ -40,11 +40,13 @@ def threshold_splits(sweep: Sweep, stats: Statistics, choose: Chooser) -> list[S
     left, n_left = np.add.accumulate(sweep.sums, -1, out=sweep.sums), sweep.n_left
 
     # Gain = I(D) − |L|/|D| I(L) − |R|/|D| I(R), and stats.total is |D|. The first case
-    # computes just that. The second is a shortcut for Gini and the variance.
+    # computes just that. The second is a shortcut for Gini and the variance, whose
+    # statistics are centered: they sum to 0, unless cells are missing or binned.
     if not stats.centered:
         # The last totals are the whole node's, and the right branch has the rest.
         right, n_right = left[..., -1:] - left, n_left[..., -1:] - n_left
-        # These are |L| I(L), |R| I(R) and |D| I(D), less a term that cancels below.
+        # These are |L| I(L), |R| I(R) and |D| I(D), less a sum over the rows, such as
+        # Σ y², that cancels below.
         impurity_left = stats.criterion.total_impurity(left, n_left)
         impurity_right = stats.criterion.total_impurity(right, n_right)
         impurity_before = impurity_left[..., -1:]
@@ -178,7 +180,7 @@ class Splitter:
         sums, weight, size = table[:-2], table[-2], table[-1]
 
         # Gain = I(D) − Σ |D_b|/|D| I(D_b). These are |D| I(D) and Σ |D_b| I(D_b), less
-        # a term that cancels.
+        # a sum over the rows that cancels.
         before = stats.criterion.total_impurity(sums.sum(axis=-1), weight.sum(axis=-1))
         after = stats.criterion.total_impurity(sums, weight).sum(axis=-1)
         gains = (before - after) / stats.total
