@@ -5,7 +5,7 @@ from scipy import stats
 from sklearn import inspection, metrics
 from sklearn.linear_model import LinearRegression, LogisticRegression, RidgeClassifier
 
-from mlsteps import evaluation, plots
+from mlsteps import cluster, evaluation, plots
 
 rng = np.random.default_rng(0)
 X = pd.DataFrame(rng.normal(size=(500, 3)), columns=["weak", "strong", "useless"])
@@ -108,3 +108,34 @@ def test_the_final_interval_counts_groups_and_not_rows():
         random_state=0,
     )
     assert (found.high - found.low) / 2 == pytest.approx(half, rel=0.15)
+
+
+@pytest.mark.parametrize(
+    "as_given", [pd.DataFrame, np.array, lambda t: t.values.tolist()]
+)
+def test_a_column_that_is_constant_in_each_fold_still_counts(as_given):
+    rng = np.random.default_rng(0)
+    school = np.repeat(range(12), 30)
+    table = pd.DataFrame(
+        {"funding": rng.normal(size=12)[school], "hours": rng.normal(size=360)}
+    )
+    found = evaluation.column_importances(
+        LinearRegression(),
+        as_given(table),
+        5 * table.funding + table.hours,
+        groups=school,
+        cv=12,
+        n_repeats=10,
+        random_state=0,
+    )
+    expected = [2 * 25 * table.funding.var(), 2 * table.hours.var()]
+    assert found["mean"].tolist() == pytest.approx(expected, rel=0.08)
+
+
+@pytest.mark.parametrize("kind", [cluster.KMeans, cluster.GaussianMixture])
+def test_the_dependence_of_clusters_has_a_column_for_each(kind):
+    table = X[:40].assign(strong=X.strong[:40] + np.repeat([0, 50], 20))
+    model = kind(2, random_state=0).fit(table)
+    found = evaluation.partial_dependence(model, table, "strong")
+    low, high = model.predict(table)[[0, -1]]
+    assert [found[low].iloc[0], found[high].iloc[-1]] == pytest.approx([1, 1])

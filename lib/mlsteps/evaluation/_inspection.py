@@ -38,10 +38,13 @@ def column_importances(
 ) -> pd.DataFrame:
     """Permutation importance: how much worse is the score with one column shuffled?
 
-    A copy of ``model`` is fitted on each split, and scikit-learn's
-    ``permutation_importance`` shuffles each column of the test part ``n_repeats``
-    times. The table has the mean loss and its 95% interval, largest first, for
-    ``plots.draw_importances``. The other arguments are those of ``compare``.
+    A copy of ``model`` is fitted on each split, and scored on the test part with each
+    column shuffled ``n_repeats`` times. The table has the mean loss and its 95%
+    interval, largest first, for ``plots.draw_importances``. The other arguments are
+    those of ``compare``.
+
+    A column is shuffled over the whole table. Within a test part that is one group or
+    one stretch of time it may be constant, and a shuffle there would change nothing.
 
     Columns that can stand in for each other may each seem unimportant.
 
@@ -74,14 +77,33 @@ def column_importances(
 def _drops(
     problem: Problem, model: Any, train: Integers, test: Integers, n: int, seed: int
 ) -> Floats:
-    # Imported late: it loads scikit-learn's ensembles, a long wait in a browser.
-    from sklearn.inspection import permutation_importance
-
-    data = problem.fit(model, train), problem.attributes(test), problem.y[test]
-    found = permutation_importance(
-        *data, scoring=problem.scorer, n_repeats=n, random_state=seed
+    """For each column, the score on ``test`` less the score with it shuffled."""
+    rng = np.random.default_rng(seed)
+    fitted, rows, y = (
+        problem.fit(model, train),
+        problem.attributes(test),
+        problem.y[test],
     )
-    return np.asarray(found.importances_mean)
+    shuffled_scores = []
+    for _ in range(n):
+        others = problem.attributes(rng.permutation(len(problem.y))[test])
+        mixed = (_with_column(rows, j, others) for j in range(np.shape(rows)[1]))
+        shuffled_scores.append([problem.scorer(fitted, X, y) for X in mixed])
+    return np.asarray(
+        problem.scorer(fitted, rows, y) - np.mean(shuffled_scores, axis=0)
+    )
+
+
+def _with_column(rows: Any, j: int, others: Any) -> Any:
+    """A copy of ``rows``, with the column ``j`` of ``others``."""
+    if isinstance(rows, list):
+        return [[*a[:j], b[j], *a[j + 1 :]] for a, b in zip(rows, others, strict=True)]
+    mixed = rows.copy()
+    if isinstance(rows, pd.DataFrame):
+        mixed.isetitem(j, others.iloc[:, j].array)
+    else:
+        mixed[:, j] = others[:, j]
+    return mixed
 
 
 @constrained(n_values=Integer(at_least=2))
@@ -93,8 +115,8 @@ def partial_dependence(
     The table has a row for each value, for ``plots.draw_dependence``: the 12 commonest
     categories, or the column's numbers or dates. If there are more than ``n_values`` of
     those, that many are taken between the 5th and 95th percentiles. It has a column for
-    each class, with its probability, or the share of rows assigned to it if the model
-    has no probabilities. At most 500 rows are used.
+    each class or cluster, with its probability, or the share of rows assigned to it if
+    the model has no probabilities. At most 500 rows are used.
 
     Unlike scikit-learn's function of this name, it takes dates and whole numbers.
 
@@ -114,11 +136,12 @@ def partial_dependence(
     changed = pd.concat([rows] * len(values), ignore_index=True)
     changed[column] = values.repeat(len(rows))
     given = changed if isinstance(X, pd.DataFrame) else changed.to_numpy()
+    classes = getattr(fitted, "classes_", None)
     if hasattr(fitted, "predict_proba"):
-        answers = pd.DataFrame(fitted.predict_proba(given), columns=fitted.classes_)
+        answers = pd.DataFrame(fitted.predict_proba(given), columns=classes)
         meaning = "mean probability"
-    elif hasattr(fitted, "classes_"):
-        labels = pd.Categorical(fitted.predict(given), fitted.classes_)
+    elif classes is not None or hasattr(fitted, "labels_"):
+        labels = pd.Categorical(fitted.predict(given), classes)
         answers, meaning = pd.get_dummies(labels), "share predicted"
     else:
         answers, meaning = pd.DataFrame({"prediction": fitted.predict(given)}), "mean"
