@@ -95,3 +95,21 @@ def test_a_copy_cannot_be_edited_either(copied):
     network = copied(BeliefNetwork([Node("rain", 0.2)]))
     with pytest.raises(ValueError, match="read-only"):
         network.nodes["rain"].table[:] = [0.9, 0.1]
+
+
+@pytest.mark.parametrize(
+    "wet",
+    [
+        lambda rain, lawn_sprinkler: 0.9 if rain == "yes" else 0.1,
+        lambda lawn_sprinkler, rain: 0.9 if rain == "yes" else 0.1,
+        lambda lawn_sprinkler, rain, p=0.9: p if rain == "yes" else 0.1,
+        lambda first, second: 0.9 if first == "yes" else 0.1,
+        lambda *states: 0.9 if states[0] == "yes" else 0.1,
+    ],
+)
+def test_a_function_gets_the_parent_that_its_parameter_names(wet):
+    causes = [Node("Rain", 0.2), Node("lawn sprinkler", 0.5)]
+    network = BeliefNetwork(
+        [*causes, Node("wet", wet, parents=[c.name for c in causes])]
+    )
+    assert network.nodes["wet"].table[..., 0].tolist() == [[0.9, 0.9], [0.1, 0.1]]

@@ -1,5 +1,6 @@
 """One variable as a person writes it down, and its table as a checked array."""
 
+import inspect
 import itertools
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -33,7 +34,8 @@ class Node:
     the probability of the first. Without parents, ``table`` is a row. With parents,
     it is a dict from their states to rows, a function from their states to a row, or
     an array with an axis for each parent and a last axis for the node's own states.
-    A Series or a DataFrame is read by its labels.
+    States come in the order of ``parents``. But a Series or a DataFrame is read by its
+    labels, and a function by its parameters' names, if they are those of the parents.
 
     A row must sum to 1 within about 0.001, and is then scaled to do so exactly. A
     table may hold at most 1,000,000 numbers.
@@ -156,7 +158,8 @@ class Family:
     def _from_function(self, function: Callable[..., Any]) -> Floats:
         keys = itertools.product(*self.parents.values())
         pairs = zip(keys, np.ndindex(self.shape[:-1]), strict=True)
-        rows = [self.row(function(*key), where) for key, where in pairs]
+        order = _order_of_arguments(function, list(self.parents))
+        rows = [self.row(function(*(key[i] for i in order)), at) for key, at in pairs]
         return np.reshape(rows, self.shape)
 
     def _from_rows(self, rows: Mapping[Any, Any]) -> Floats:
@@ -175,6 +178,19 @@ class Family:
                 f"The probabilities of {self.name!r} must be numbers; got {given!r}. "
                 "Name its parents with parents=, and its states with states=."
             ) from None
+
+
+def _order_of_arguments(function: Callable[..., Any], parents: list[str]) -> list[int]:
+    """Which parent each parameter stands for: its namesake, if all have one."""
+    names = [parent.casefold().replace(" ", "_") for parent in parents]
+    try:
+        parameters = [p.casefold() for p in inspect.signature(function).parameters]
+    except ValueError:  # Some built-in functions, such as max, have no signature.
+        parameters = []
+    parameters = parameters[: len(names)]
+    if sorted(parameters) == sorted(set(names)) == sorted(names):
+        return [names.index(parameter) for parameter in parameters]
+    return list(range(len(names)))
 
 
 def _is_distribution(rows: Floats) -> Any:
