@@ -11,7 +11,7 @@ import pytest
 from openpyxl import load_workbook
 from openpyxl.utils.escape import unescape
 
-from mlsteps import datasets, ensembles, linear, trees, workflow
+from mlsteps import cluster, datasets, ensembles, linear, trees, workflow
 from mlsteps.tables import read_table
 
 X, y = datasets.load("penguins")
@@ -165,3 +165,81 @@ def test_an_index_that_is_a_column_too_is_written_once(tmp_path):
     table = pd.DataFrame({"id": ["a"], "x": [1]}).set_index("id", drop=False)
     written = workflow.write_spreadsheet(table, tmp_path / "a.xlsx")
     assert read_table(written).to_dict("list") == {"id": ["a"], "x": [1]}
+
+
+def predicted(tmp_path, old, new, **options):
+    """For the file ``new``, by a tree that learns y from x in the file ``old``."""
+    (tmp_path / "old.csv").write_text(old)
+    (tmp_path / "new.csv").write_text(new)
+    table = read_table(tmp_path / "old.csv", **options)
+    model = trees.DecisionTreeRegressor().fit(table[["x"]], table.y)
+    saved = workflow.save_model(model, tmp_path / "model.zip", like=table)
+    return workflow.predict_file(saved, tmp_path / "new.csv")
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["+4930123", "+4930124"], None),
+        (["12E3", "4711"], None),
+        (["1.9", "1.10"], None),
+        (["NA", "JB"], None),
+        (["Ann", "ann"], None),
+        (["98", "99"], [98, 99]),
+        (["12.50", "3.25"], [12.5, 3.25]),
+        (["1e-05", "3.0"], [1e-5, 3]),
+        (["true", "false"], [True, False]),
+        (["2024-03-01", "2024-03-02"], list(pd.date_range("2024-03-01", periods=2))),
+    ],
+)
+def test_how_the_models_columns_are_read_does_not_touch_the_others(
+    tmp_path, cells, expected
+):
+    new = "other,x\n{},1\n{},99\n".format(*cells)
+    options = {"missing": [99], "merge_labels": True}
+    found = predicted(tmp_path, "x,y\n1,5\n2,7\n", new, **options)
+    assert found.other.tolist() == (expected or cells)
+    assert found.x.isna().tolist() == [False, True]
+
+
+def test_a_percentage_is_a_share_only_for_a_model_that_learned_from_shares(tmp_path):
+    found = predicted(tmp_path, "x,y\n0.4,5\n0.9,7\n", "x\n95%\n")
+    assert found.iloc[0].tolist() == [7, 0.95]
+    (tmp_path / "model.zip").unlink()
+    with pytest.raises(ValueError, match=r"'x' holds plain numbers above 1.*'95%'"):
+        predicted(tmp_path, "x,y\n40,5\n90,7\n", "x\n95%\n")
+
+
+def test_a_mixtures_components_are_numbered():
+    table = pd.DataFrame({"x": [0, 1, 2, 50, 51, 52]}, index=list("abcdef"))
+    model = cluster.GaussianMixture(2, random_state=0).fit(table)
+    found = workflow.predict_table(model, table)
+    assert found["P(1)"].round().tolist() == found.prediction.tolist()
+    assert found.prediction["a"] != found.prediction["f"]
+
+
+AGES = pd.DataFrame({"age": [10, 20, 40], "town": ["a", "a", "b"]})
+
+
+@pytest.mark.parametrize(
+    ("table", "rows"),
+    [
+        (
+            AGES.groupby(pd.cut(AGES.age, [0, 30, 60]), observed=True)[["age"]].mean(),
+            [("age", "age"), ("(0, 30]", 15), ("(30, 60]", 40)],
+        ),
+        (pd.Series([7, 7, 3]).value_counts(), [("index", "count"), (7, 2), (3, 1)]),
+        (
+            AGES.groupby("town").agg(["min", "max"]),
+            [("town", "age min", "age max"), ("a", 10, 20), ("b", 40, 40)],
+        ),
+        (
+            AGES[:1].set_index(["town", "age"]).assign(age=10),
+            [("town", "age"), ("a", 10)],
+        ),
+    ],
+    ids=["intervals", "counts", "two headers", "two labels"],
+)
+def test_a_summary_keeps_the_labels_of_its_rows_and_columns(tmp_path, table, rows):
+    path = workflow.write_spreadsheet(table, tmp_path / "a.xlsx")
+    assert list(load_workbook(path).active.values) == rows

@@ -79,6 +79,8 @@ class Converter:
 
     def _read(self, written: Cells) -> "pd.Series[Any] | NumberColumn":
         name, words = written.name, self.conventions.missing
+        if not self._is_needed(name):
+            return self._carried_along(written)
         missing = _MISSING.union(words, (w.replace(".", STORED_POINT) for w in words))
         if name in self.conventions.categories:
             cells = _shown(written.without(missing))
@@ -90,8 +92,7 @@ class Converter:
         kind = self._earlier_kind(name)
         if kind in (None, "numbers"):
             numbers = NumberColumn.of(cells)
-            is_settled = kind and self._is_needed(name)
-            if numbers and (is_settled or not numbers.are_codes()):
+            if numbers and (kind or not numbers.are_codes()):
                 return numbers
             if numbers:
                 return self._as_labels(cells)
@@ -107,6 +108,22 @@ class Converter:
             self.conventions.regions.append(name)
             cells = written.without(missing | (_USUALLY_MISSING - {"NA"}))
         return self._as_labels(_shown(cells))
+
+    def _carried_along(self, written: Cells) -> "pd.Series[Any] | NumberColumn":
+        """A column that no model uses stays text, unless it plainly is no text."""
+        cells = written.without(_MISSING | _USUALLY_MISSING)
+        is_text = (
+            cells.name in self.conventions.categories
+            or self._earlier_kind(cells.name) == "labels"
+        )
+        if not is_text and not cells.is_empty:
+            if (numbers := NumberColumn.of(cells)) and not numbers.may_be_codes():
+                return numbers
+            if _labels.are_booleans(cells):
+                return _labels.as_booleans(cells)
+            if are_dates(list(cells.counts)):
+                return self._as_dates(_shown(cells))
+        return _shown(written).as_written()
 
     def _earlier_kind(self, name: str) -> str | None:
         if name not in self.like:
@@ -162,18 +179,24 @@ class Converter:
         codes = [
             float(w) for w in self.conventions.missing if _PLAIN_NUMBER.fullmatch(w)
         ]
-        if codes and unit != "%":
+        if codes and unit != "%" and self._is_needed(name):
             values = values.mask(values.isin(codes))
         # Without its sign, 0.12 is still a share. But 12 is more likely 12%.
         lost_percent = earlier == "%" and not unit and values.abs().max() > 1
-        if (unit and earlier and unit != earlier) or lost_percent:
+        gained_percent = unit == "%" and not earlier and self._passed_one(name)
+        if (unit and earlier and unit != earlier) or lost_percent or gained_percent:
+            was = f"is in {earlier!r}" if earlier else "holds plain numbers above 1"
             raise ValueError(
-                f"Column {name!r} is in {earlier!r} in the earlier table, but here it "
-                f"begins with {as_shown(column.cells.first)!r}. Write both alike."
+                f"Column {name!r} {was} in the earlier table, but here it begins with "
+                f"{as_shown(column.cells.first)!r}. Write both alike."
             )
         if unit:
             self.conventions.units[name] = unit
         return values
+
+    def _passed_one(self, name: str) -> bool:
+        is_numeric = self._earlier_kind(name) == "numbers"
+        return is_numeric and self.like[name].astype(float).abs().max() > 1
 
     def _mark(self, column: NumberColumn, proven: set[str]) -> str:
         """Settle whether 1,234 is a little more than one or more than a thousand."""

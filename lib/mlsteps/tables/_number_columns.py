@@ -95,6 +95,16 @@ class NumberColumn:
             )
         return bool(code)
 
+    def may_be_codes(self) -> bool:
+        """As may +4930123, 12E3, or 1.10 beside 1.9, which all are numbers too."""
+        decimals = set(re.findall(rf"\.([0-9]++){END}", self.text))
+        is_padded = any(len(d) > 1 and d.endswith("0") for d in decimals)
+        return (
+            self.are_codes()
+            or bool(re.search(r"\0(\+|[0-9]++[eE][0-9])", self.text))
+            or (is_padded and len(set(map(len, decimals))) > 1)
+        )
+
     def values(self, decimal: str) -> "pd.Series[Any]":
         if self.has_marks and decimal not in self.marks:
             raise stray_among_numbers(self.cells, decimal)

@@ -16,7 +16,8 @@ def predict_table(model: Any, table: pd.DataFrame) -> pd.DataFrame:
     """``table``, with the prediction and each class's probability in front.
 
     The model's columns are found by name, in any order. The others, such as an
-    identifier, are carried along, and no row is dropped or moved.
+    identifier, are carried along, and no row is dropped or moved. A model that was
+    fitted without names takes all the columns, in their order.
 
     >>> from mlsteps import trees
     >>> X = pd.DataFrame({"weight": [1, 5]})
@@ -34,8 +35,9 @@ def predict_table(model: Any, table: pd.DataFrame) -> pd.DataFrame:
     X = table[require_columns("The model", needed, table)]
     answers: dict[Any, Any] = {"prediction": np.asarray(model.predict(X))}
     if hasattr(model, "predict_proba"):
-        names = [f"P({label})" for label in model.classes_]
-        answers.update(zip(names, np.transpose(model.predict_proba(X)), strict=True))
+        classes = getattr(model, "classes_", None)  # A mixture numbers its components.
+        chances = pd.DataFrame(np.asarray(model.predict_proba(X)), columns=classes)
+        answers.update({f"P({label})": p.to_numpy() for label, p in chances.items()})
     while table.columns.isin(list(answers)).any():
         answers = {f"new {name}": values for name, values in answers.items()}
     return pd.DataFrame({**answers, **dict(table.items())}, index=table.index)

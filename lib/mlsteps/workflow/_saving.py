@@ -45,7 +45,9 @@ def save_model(
     names of the categories. A class of your own is saved by name, not with its code.
 
     ``like`` is the table that ``read_table`` gave for training. How it was read is
-    saved too, without its rows, so that ``predict_file`` reads a new file the same way.
+    saved too, so that ``predict_file`` reads a new file the same way. Of its cells,
+    that keeps the distinct texts in the columns that the model uses, which are all the
+    columns if the model was fitted without their names.
 
     >>> from tempfile import TemporaryDirectory
     >>> from mlsteps import trees
@@ -88,8 +90,11 @@ def _outline(table: pd.DataFrame | None, model: Any) -> pd.DataFrame | None:
         known = cells.dropna()
         if known.empty or (name in used and cells.dtype.kind in "Ob"):
             columns[name] = known.drop_duplicates().reset_index(drop=True)
-        elif cells.dtype.kind in "fiumM":
-            columns[name] = pd.Series([0.0 if cells.dtype.kind in "fiu" else _ANY_DAY])
+        elif cells.dtype.kind in "fiu":
+            # Only a column of shares can take a new file's 95% for 0.95.
+            columns[name] = pd.Series([0.0 if known.abs().max() <= 1 else 100.0])
+        elif cells.dtype.kind in "mM":
+            columns[name] = pd.Series([_ANY_DAY])
         else:
             columns[name] = pd.Series(["text"])
     outline = pd.DataFrame(columns)

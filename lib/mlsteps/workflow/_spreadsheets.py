@@ -30,7 +30,7 @@ _UNWRITABLE = re.compile(
 def write_spreadsheet(
     table: pd.DataFrame, path: str | PathLike[str], *, overwrite: bool = False
 ) -> Path:
-    """Write ``table`` to an xlsx file, with its index unless that is row numbers.
+    """Write ``table`` to an xlsx file, with its index unless that counts from 0.
 
     Text stays text: ``007`` keeps its zeros, and ``=1+1`` is no formula. A CSV file
     cannot promise that. Whole numbers of more than 15 digits, dates before 1900 and
@@ -55,9 +55,7 @@ def write_spreadsheet(
         table = table.to_frame()  # type: ignore[operator]
     if not isinstance(table, pd.DataFrame):
         raise TypeError(f"table must be a DataFrame; got a {type(table).__name__}.")
-    is_numbering = table.index.name is None and table.index.dtype.kind in "iu"
-    if not is_numbering and not table.columns.isin(table.index.names).any():
-        table = table.reset_index(allow_duplicates=True)
+    table = _flat(table)
     if len(table) > _MOST_ROWS or table.shape[1] > _MOST_COLUMNS:
         raise ValueError(
             f"A sheet holds {_MOST_ROWS:,} rows and {_MOST_COLUMNS:,} columns, but the "
@@ -83,6 +81,23 @@ def write_spreadsheet(
     content = io.BytesIO()
     workbook.save(content)
     return write_file(path, content.getvalue(), overwrite)
+
+
+def _flat(table: pd.DataFrame) -> pd.DataFrame:
+    """With one row of headers, and as columns whatever only the index says."""
+    if isinstance(table.columns, pd.MultiIndex):
+        headers = [" ".join(map(str, parts)).strip() for parts in table.columns]
+        table = table.set_axis(headers, axis=1)
+
+    def is_repeated(level: int) -> bool:
+        labels = table.index.get_level_values(level)
+        twins = [cells.tolist() for name, cells in table.items() if name == labels.name]
+        if table.index.names == [None]:
+            twins.append(list(range(len(table))))
+        return labels.tolist() in twins
+
+    levels = [level for level in range(table.index.nlevels) if not is_repeated(level)]
+    return table.reset_index(levels, allow_duplicates=True) if levels else table
 
 
 def _storable(value: Any) -> Any:
