@@ -5,7 +5,7 @@ from scipy import stats
 from sklearn import inspection, metrics
 from sklearn.linear_model import LinearRegression, LogisticRegression, RidgeClassifier
 
-from mlsteps import cluster, evaluation, plots
+from mlsteps import cluster, evaluation, plots, workflow
 
 rng = np.random.default_rng(0)
 X = pd.DataFrame(rng.normal(size=(500, 3)), columns=["weak", "strong", "useless"])
@@ -132,10 +132,21 @@ def test_a_column_that_is_constant_in_each_fold_still_counts(as_given):
     assert found["mean"].tolist() == pytest.approx(expected, rel=0.08)
 
 
+def test_no_value_from_a_later_period_is_shuffled_in():
+    """Weights that are nearly 0 would make much of the values that are yet to come."""
+    rng, weeks = np.random.default_rng(0), np.arange(156)
+    table = pd.DataFrame({"offer": weeks % 2, "followers": np.exp(weeks / 30)})
+    sales = 30 * table.offer + rng.normal(0, 10, 156)
+    options = {"cv": evaluation.TimeSeriesSplit(10), "random_state": 0}
+    found = evaluation.column_importances(LinearRegression(), table, sales, **options)
+    assert abs(found["mean"].followers) < 0.2 * found["mean"].offer
+
+
 @pytest.mark.parametrize("kind", [cluster.KMeans, cluster.GaussianMixture])
-def test_the_dependence_of_clusters_has_a_column_for_each(kind):
+@pytest.mark.parametrize("wrapped", [lambda model: model, workflow.on_numbers])
+def test_the_dependence_of_clusters_has_a_column_for_each(kind, wrapped):
     table = X[:40].assign(strong=X.strong[:40] + np.repeat([0, 50], 20))
-    model = kind(2, random_state=0).fit(table)
+    model = wrapped(kind(2, random_state=0)).fit(table)
     found = evaluation.partial_dependence(model, table, "strong")
     low, high = model.predict(table)[[0, -1]]
     assert [found[low].iloc[0], found[high].iloc[-1]] == pytest.approx([1, 1])

@@ -262,3 +262,13 @@ def test_every_row_is_as_likely_to_be_locked_as_any_other(index):
     # Each count is binomial, with 40 trials and a chance of a fifth.
     assert locked.mean() == pytest.approx(8, abs=0.1)
     assert locked.var() == pytest.approx(40 * 0.2 * 0.8, rel=0.25)
+
+
+def test_the_first_period_is_long_enough_for_some_patient_to_finish():
+    rng = np.random.default_rng(0)
+    days = np.repeat(rng.integers(0, 600, 120), 5) + np.tile(30 * np.arange(5), 120)
+    visits = pd.DataFrame({"patient": np.arange(600) // 5, "day": days})
+    visits["pressure"] = rng.normal(size=600)
+    study = Study(visits, "pressure", groups="patient", time="day")
+    assert 2 < study.cv.n_splits < 10
+    assert not study.compare({"line": linear.Ridge()}, progress=False).failures

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, is_clusterer
 
 from mlsteps.arrays import Floats, Integers, Seed, Table
 from mlsteps.constraints import Integer, constrained
@@ -43,8 +44,8 @@ def column_importances(
     interval, largest first, for ``plots.draw_importances``. The other arguments are
     those of ``compare``.
 
-    A column is shuffled over the whole table. Within a test part that is one group or
-    one stretch of time it may be constant, and a shuffle there would change nothing.
+    A column is shuffled over the training and test parts together. In a test part that
+    is one group or one week it may be constant, and a shuffle would change nothing.
 
     Columns that can stand in for each other may each seem unimportant.
 
@@ -86,7 +87,9 @@ def _drops(
     )
     shuffled_scores = []
     for _ in range(n):
-        others = problem.attributes(rng.permutation(len(problem.y))[test])
+        others = problem.attributes(
+            rng.permutation(np.union1d(train, test))[: len(test)]
+        )
         mixed = (_with_column(rows, j, others) for j in range(np.shape(rows)[1]))
         shuffled_scores.append([problem.scorer(fitted, X, y) for X in mixed])
     return np.asarray(
@@ -140,7 +143,9 @@ def partial_dependence(
     if hasattr(fitted, "predict_proba"):
         answers = pd.DataFrame(fitted.predict_proba(given), columns=classes)
         meaning = "mean probability"
-    elif classes is not None or hasattr(fitted, "labels_"):
+    elif classes is not None or (
+        isinstance(fitted, BaseEstimator) and is_clusterer(fitted)
+    ):
         labels = pd.Categorical(fitted.predict(given), classes)
         answers, meaning = pd.get_dummies(labels), "share predicted"
     else:

@@ -123,14 +123,12 @@ class Study(Sentence):
         self.cv = self._splitter(n_folds)
 
     def _splitter(self, most: int) -> Any:
-        """As many folds as can each be given every class, but two at least."""
+        """As many folds as can each be given a past and every class, or else two."""
         times = self._times
         units = np.arange(len(self.y)) if self._groups is None else self._groups
         most = min(most, len(np.unique(units)))
         if times is not None:
             most = min(most, times.nunique() - 1)
-        # Only a measure for two classes is undefined when a fold lacks one.
-        has_two = self.task == "classification" and self.y.nunique() == 2
         for k in range(max(most, 2), 1, -1):
             cv: Any
             if times is not None:
@@ -141,15 +139,22 @@ class Study(Sentence):
                 )
             else:
                 cv = evaluation.KFold(k, shuffle=True, random_state=self._seed)
-            if not has_two:
-                break
-            if self.y.value_counts().min() >= k and all(
-                self.y.iloc[rows].nunique() == 2
-                for split in cv.split(self.X, self.y, self._groups)
-                for rows in split
-            ):
+            if self._suits(cv):
                 break
         return cv
+
+    def _suits(self, cv: Any) -> bool:
+        # Only a measure for two classes is undefined when a fold lacks one.
+        has_two = self.task == "classification" and self.y.nunique() == 2
+        if has_two and self.y.value_counts().min() < cv.n_splits:
+            return False
+        if not has_two and self._times is None:
+            return True
+        try:
+            parts = [rows for s in cv.split(self.X, self.y, self._groups) for rows in s]
+        except ValueError:  # A short first period may have no group that ends in it.
+            return False
+        return not has_two or all(self.y.iloc[rows].nunique() == 2 for rows in parts)
 
     def _shared(self, *models: Any) -> dict[str, Any]:
         for model in models:
