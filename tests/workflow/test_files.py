@@ -8,7 +8,7 @@ from zipfile import ZipFile
 import numpy as np
 import pandas as pd
 import pytest
-from openpyxl import load_workbook
+from openpyxl import Workbook, load_workbook
 from openpyxl.utils.escape import unescape
 
 from mlsteps import cluster, datasets, ensembles, linear, trees, workflow
@@ -184,6 +184,8 @@ def predicted(tmp_path, old, new, **options):
         (["12E3", "4711"], None),
         (["1.9", "1.10"], None),
         (["NA", "JB"], None),
+        (["20-11-57", "30-10-45"], None),
+        (["2024-03-01T00:30+01:00", "2024-03-02T00:30+01:00"], None),
         (["Ann", "ann"], None),
         (["98", "99"], [98, 99]),
         (["12.50", "3.25"], [12.5, 3.25]),
@@ -230,6 +232,10 @@ AGES = pd.DataFrame({"age": [10, 20, 40], "town": ["a", "a", "b"]})
         ),
         (pd.Series([7, 7, 3]).value_counts(), [("index", "count"), (7, 2), (3, 1)]),
         (
+            pd.Series([False, False, True]).value_counts(),
+            [("index", "count"), (False, 2), (True, 1)],
+        ),
+        (
             AGES.groupby("town").agg(["min", "max"]),
             [("town", "age min", "age max"), ("a", 10, 20), ("b", 40, 40)],
         ),
@@ -238,8 +244,55 @@ AGES = pd.DataFrame({"age": [10, 20, 40], "town": ["a", "a", "b"]})
             [("town", "age"), ("a", 10)],
         ),
     ],
-    ids=["intervals", "counts", "two headers", "two labels"],
+    ids=["intervals", "counts", "truth values", "two headers", "two labels"],
 )
 def test_a_summary_keeps_the_labels_of_its_rows_and_columns(tmp_path, table, rows):
     path = workflow.write_spreadsheet(table, tmp_path / "a.xlsx")
     assert list(load_workbook(path).active.values) == rows
+
+
+def test_an_unused_column_has_no_say_in_the_decimal_mark(tmp_path):
+    old, new = "x;y\n0,5;5\n2,75;7\n", "x;room\n1,250;2.14\n2,375;3.07\n"
+    assert predicted(tmp_path, old, new).x.tolist() == [1.25, 2.375]
+    for like in None, read_table(tmp_path / "old.csv"):
+        with pytest.raises(ValueError, match=r"could be 1250 or 1\.25"):
+            read_table(tmp_path / "new.csv", like=like)
+
+
+def workbook(path, *rows):
+    """A cell is a value, or a value and its format."""
+    book = Workbook()
+    for i, row in enumerate(rows, 1):
+        for j, cell in enumerate(row, 1):
+            value, shown = cell if isinstance(cell, tuple) else (cell, "General")
+            book.active.cell(i, j, value).number_format = shown
+    book.save(path)
+    return path
+
+
+def test_a_workbooks_percentages_are_checked_like_typed_ones(tmp_path):
+    cells = [(1.125, "0%"), (-0.07, "0.0%"), (1, "0%"), (1e-7, "0%"), 0.05, 0]
+    shown = workbook(tmp_path / "a.xlsx", ["x"], *([cell] for cell in cells))
+    expected = pytest.approx([1.125, -0.07, 1, 1e-7, 0.05, 0], rel=1e-15)
+    assert read_table(shown).x.tolist() == expected
+    plain = workbook(tmp_path / "b.xlsx", ["x"], [(12, '0"%"')], [(95, r"0\%")])
+    assert read_table(plain).x.tolist() == [12, 95]
+    for new, old in (shown, plain), (plain, shown):
+        with pytest.raises(ValueError, match="Write both alike"):
+            read_table(new, like=read_table(old))
+    (typed := tmp_path / "c.csv").write_text("x\n80%\n129%\n")
+    assert read_table(typed, like=read_table(shown)).x.tolist() == [0.8, 1.29]
+    assert read_table(shown, like=read_table(typed)).x.tolist() == expected
+
+
+def test_a_workbooks_text_is_carried_along_as_text(tmp_path):
+    predicted(tmp_path, "x,y\n1,5\n2,7\n", "x\n1\n")
+    new = workbook(tmp_path / "a.xlsx", ["x", "part"], [1, "1.10"], [2, "2.10"])
+    found = workflow.predict_file(tmp_path / "model.zip", new)
+    assert found.part.tolist() == ["1.10", "2.10"]
+
+
+def test_a_region_is_known_by_a_table_that_was_merged(tmp_path):
+    (file := tmp_path / "a.csv").write_text("region,y\nEU,10\nNA,50\nAPAC,20\n")
+    merged = read_table(file).merge(pd.DataFrame({"y": [10, 20, 50], "z": 1}))
+    assert read_table(file, like=merged).region.tolist() == ["EU", "NA", "APAC"]

@@ -51,7 +51,8 @@ class Converter:
             table[cells.name] = self._or_as_written(cells, partial(self._read, cells))
         # Numbers wait for the end, because one column may settle the mark of another.
         numeric = [n for n, column in table.items() if isinstance(column, NumberColumn)]
-        proven = {mark for name in numeric if (mark := table[name].proven_mark)}
+        witnesses = [table[name] for name in numeric if self._is_needed(name)]
+        proven = {column.proven_mark for column in witnesses if column.proven_mark}
         for name in numeric:
             read = partial(self._as_numbers, table[name], proven)
             table[name] = self._or_as_written(table[name].cells, read)
@@ -104,7 +105,8 @@ class Converter:
             return self._as_dates(_shown(cells))
         if not kind and not padded_code(cells):
             refuse_numbers(cells, self.conventions.decimal)
-        if name in self.earlier.regions if kind else _labels.are_regions(cells.counts):
+        had_regions = name in self.earlier.regions or "NA" in self._known_labels(name)
+        if had_regions if kind else _labels.are_regions(cells.counts):
             self.conventions.regions.append(name)
             cells = written.without(missing | (_USUALLY_MISSING - {"NA"}))
         return self._as_labels(_shown(cells))
@@ -117,12 +119,16 @@ class Converter:
             or self._earlier_kind(cells.name) == "labels"
         )
         if not is_text and not cells.is_empty:
-            if (numbers := NumberColumn.of(cells)) and not numbers.may_be_codes():
+            numbers, is_workbook = NumberColumn.of(cells), self.conventions.sep is None
+            if numbers and not numbers.may_be_codes(is_workbook):
                 return numbers
             if _labels.are_booleans(cells):
                 return _labels.as_booleans(cells)
-            if are_dates(list(cells.counts)):
-                return self._as_dates(_shown(cells))
+            # 20-11-57 may be a bank's code, and a zone would be changed to UTC.
+            if re.search("[0-9]{4}", cells.first) and are_dates(list(cells.counts)):
+                dates = self._as_dates(_shown(cells))
+                if not isinstance(dates.dtype, pd.DatetimeTZDtype):
+                    return dates
         return _shown(written).as_written()
 
     def _earlier_kind(self, name: str) -> str | None:
@@ -209,7 +215,14 @@ class Converter:
         earlier = self.earlier.decimal if self.earlier.sep == sep else None
         if earlier and proven <= {earlier}:
             return earlier
-        if proven != {","} and column.may_group_by_points():
+        # What looks like proof may be a room's number, 2.14, or a version.
+        is_odd = proven == {"."} and sep == ";" and "," in column.text
+        is_contradicted = earlier and column.cells.name in self.like
+        if (
+            is_odd
+            or is_contradicted
+            or (proven != {","} and column.may_group_by_points())
+        ):
             raise column.ambiguity()
         # Where commas part the cells, a decimal comma is too odd to speak for others.
         if proven == {"."} or (proven == {","} and sep != ","):

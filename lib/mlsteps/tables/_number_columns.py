@@ -95,14 +95,14 @@ class NumberColumn:
             )
         return bool(code)
 
-    def may_be_codes(self) -> bool:
-        """As may +4930123, 12E3, or 1.10 beside 1.9, which all are numbers too."""
+    def may_be_codes(self, is_workbook: bool) -> bool:
+        """As may +4930123, 12E3, and 1.10 beside 1.9 or in a workbook's text cell."""
         decimals = set(re.findall(rf"\.([0-9]++){END}", self.text))
         is_padded = any(len(d) > 1 and d.endswith("0") for d in decimals)
         return (
             self.are_codes()
             or bool(re.search(r"\0(\+|[0-9]++[eE][0-9])", self.text))
-            or (is_padded and len(set(map(len, decimals))) > 1)
+            or (is_padded and (is_workbook or len(set(map(len, decimals))) > 1))
         )
 
     def values(self, decimal: str) -> "pd.Series[Any]":
@@ -143,7 +143,10 @@ class NumberColumn:
             return
         examples: dict[str, str] = {}
         for text in self.cells.counts:
-            examples.setdefault("".join(without_units(START + as_ascii(text))[1]), text)
+            unit = "".join(without_units(START + as_ascii(text))[1])
+            # Nothing is in doubt about 0, or a share that a workbook shows as 0.05.
+            if unit or text.partition(STORED_POINT)[0] != "0":
+                examples.setdefault(unit, text)
         if len(examples) > 1:
             one, other, *_ = (examples[unit] for unit in sorted(examples, reverse=True))
             what = "currencies" if "%" not in self.units else "percentages with others"

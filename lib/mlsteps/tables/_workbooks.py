@@ -5,6 +5,7 @@ import warnings
 import zipfile
 from collections.abc import Iterator
 from datetime import datetime, time, timedelta
+from decimal import Decimal
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -14,13 +15,15 @@ import pandas as pd
 from mlsteps.constraints import Choice
 from mlsteps.tables._files import Rows, require_small, tidy
 from mlsteps.tables._layout import find_header
-from mlsteps.tables._numbers import CURRENCY, as_stored
+from mlsteps.tables._numbers import CURRENCY, STORED_POINT, as_stored
 
 # openpyxl tells of neither unless it holds the whole workbook in memory.
 _MERGED = re.compile(rb"""<(?:\w+:)?mergeCell\s+ref=["']([A-Z]+\d+:[A-Z]+\d+)""")
 _FORMULA = re.compile(rb"<(?:\w+:)?f[\s>]")
 # In a cell's format, [$€-407] shows a euro sign, and [$-407] only names a language.
 _SHOWN_CURRENCY = re.compile(rf"(?<!\[)(?<!_)(?:{CURRENCY})")
+# And 0"%" only prints the sign, where 0% shows 0.12 as 12%.
+_LITERAL = re.compile(r'"[^"]*"|[\\_].')
 
 
 def workbook_rows(path: Path, sheet: str | None, header_row: int | None) -> Rows:
@@ -92,6 +95,9 @@ def _as_text(cell: Any) -> str:
         digits, shown = as_stored(value), cell.number_format
         if set(shown) == {"0"}:  # The format 00000 shows a postal code's zeros.
             return digits.zfill(len(shown))
+        if "%" in _LITERAL.sub("", shown):
+            hundredths = format(Decimal(repr(value)).scaleb(2), "f")
+            return hundredths.replace(".", STORED_POINT) + "%"
         currency = _SHOWN_CURRENCY.search(shown)
         return currency[0] + digits if currency else digits
     if isinstance(value, datetime) and value.time() == time():

@@ -53,8 +53,8 @@ def predict_file(
     """``predict_table`` for the model in the file ``saved``, and the table in ``path``.
 
     The table is read like the one that was saved with the model, and ``options`` go to
-    ``read_table``. A column that the model does not use never stops the reading: in
-    any doubt it stays as written. The cautions of ``load_model`` apply.
+    ``read_table``. A column that the model does not use stays as written, unless it
+    plainly holds numbers, dates or truth values. The cautions of ``load_model`` apply.
 
     >>> from pathlib import Path
     >>> from tempfile import TemporaryDirectory

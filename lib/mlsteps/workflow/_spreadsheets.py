@@ -92,7 +92,7 @@ def _flat(table: pd.DataFrame) -> pd.DataFrame:
     def is_repeated(level: int) -> bool:
         labels = table.index.get_level_values(level)
         twins = [cells.tolist() for name, cells in table.items() if name == labels.name]
-        if table.index.names == [None]:
+        if table.index.names == [None] and labels.dtype.kind in "iu":
             twins.append(list(range(len(table))))
         return labels.tolist() in twins
 
