@@ -894,11 +894,12 @@ def test_all_that_an_old_sheet_says_is_carried_over(week):
     shutil.rmtree(week.out)
     week.out.mkdir()
     (week.out / "marks.csv").write_text(OLD_SHEET.replace("01_7", "01_101"), "utf-8")
-    assert "学生 02 had 1, and now gets 3." in week.regrade("--checks-only")
+    assert "学生 02 had 1, and now gets 3 of 3." in week.regrade("--checks-only")
     rows = week.rows()
     assert len(rows) == SIZE + 2
     # Nobody typed this mark, so it will give way to the checks.
-    assert (rows["Max"]["total"], rows["Max"]["notes"]) == ("3", "Added by hand.")
+    assert (rows["Max"]["total"], rows["Max"]["file"]) == ("3", "max.ipynb")
+    assert "Set by hand" not in rows["Max"]["notes"]
     assert [rows[name]["total"] for name in ("Student 17", "Student 30")] == [
         "2.5",
         "1.5",
@@ -929,6 +930,52 @@ def test_a_term_joins_an_old_week_to_a_new_one(week, tmp_path):
         file.write("Max,1,3,graded,,max-2.ipynb,02-old,1,1,0,9")
     with pytest.raises(TeachingError, match="Max has two rows with different marks"):
         term_marks(sheets, best=2, weight=30)
+
+
+EDITED_SHEET = """\
+student,mark,out_of,status,file,lab,check:double-check,check:square-check
+Ann,3,3,graded,Ann.ipynb,01-sums,1,2
+Bo,30,30,graded,Bo.ipynb,01-sums,1,2
+Cy,1,2,graded,Cy.ipynb,01-sums,1,0
+Di,excused,3,graded,Di.ipynb,01-sums,1,0
+Ed Smith,1,3,graded,smith_ed.ipynb,01-sums,1,0
+"""
+
+
+def test_a_term_takes_each_old_mark_out_of_its_own_maximum(tmp_path):
+    (tmp_path / "old.csv").write_text(EDITED_SHEET)
+    (tmp_path / "term.csv").write_bytes(term_marks([tmp_path / "old.csv"], 1, 30))
+    percents = [row["percent"] for row in rows_of(tmp_path / "term.csv")]
+    assert percents == ["100.0", "100.0", "50.0", "", "33.33"]
+
+
+def test_an_old_week_takes_a_late_notebook_and_then_the_whole_class(
+    solved, tmp_path, small_course, read_marks, capsys
+):
+    (out := tmp_path / "graded").mkdir()
+    (out / "marks.csv").write_text(EDITED_SHEET)
+
+    def grade(folder, *names):
+        (tmp_path / folder).mkdir()
+        for name in names:
+            (tmp_path / folder / f"{name}.ipynb").write_bytes(as_file(solved()))
+        with chdir(small_course):
+            assert main(["grade", "1", str(tmp_path / folder), "--out", str(out)]) == 0
+        marks = {name: row["mark"] for name, row in read_marks(out).items()}
+        return marks, capsys.readouterr().out
+
+    marks, said = grade("late", "Di", "smith_ed")
+    assert marks == {"Ann": "3", "Bo": "3", "Cy": "1.5", "Di": "3", "Ed Smith": "3"}
+    assert "has 3 who are not in this download" in said
+    assert "Di had excused, and now gets 3 of 3." in said
+    assert "could not be graded" not in said
+    earlier = [read_marks(out)[name]["earlier mark"] for name in ("Bo", "Cy", "Di")]
+    assert earlier == ["30 of 30", "1 of 2", "excused"]
+
+    again, said = grade("class", "Ann", "Bo", "Cy")
+    assert again == marks
+    assert "handed in again" not in said
+    assert {row["status"] for row in read_marks(out).values()} == {"graded"}
 
 
 def test_a_row_copied_down_in_an_old_sheet_is_another_student(week):

@@ -172,7 +172,7 @@ def _grade(options: argparse.Namespace) -> int:
     if roster:
         take_in_names(book, roster)
     rows = write_results(book, _say)
-    if missing := sum(row["status"] != "graded" for row in rows):
+    if missing := sum(row["mark"] == row["total"] == "" for row in rows):
         _say(f"{missing} could not be graded. The notes column says why.")
     return _sum_up(book.results, sum(row["unread"] or 0 for row in rows))
 

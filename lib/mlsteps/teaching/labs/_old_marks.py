@@ -1,10 +1,13 @@
 """Read the ``marks.csv`` of release 0.1, which had no gradebook behind it."""
 
+import statistics
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 from mlsteps.teaching.errors import TeachingError
 from mlsteps.teaching.labs._deliveries import Student, students_called
+from mlsteps.teaching.labs._marking import Marks
 from mlsteps.teaching.labs._rows import OWN, Row, as_row
 from mlsteps.teaching.labs._spreadsheet import is_statistic, number_in
 from mlsteps.teaching.labs._totals import Result, results_in
@@ -14,6 +17,8 @@ _COLUMNS = (
     *("student", "mark", "out_of", "status", "notes", "written", "written_out_of"),
     *("file", "lab", "format", ""),
 )
+_ABSENT = "Known only from the earlier marks.csv."
+Fields = dict[str, object]
 
 
 def carry_over(rows: list[Row], book: Gradebook) -> tuple[list[Edit], list[str]]:
@@ -25,45 +30,82 @@ def carry_over(rows: list[Row], book: Gradebook) -> tuple[list[Edit], list[str]]
     by_file = {r.record.marks.file: r for key, r in results.items() if key not in keys}
     by_file.pop("", None)
     edits: list[Edit] = []
-    changes = []
+    changes, absent, usual = [], [], _usual_maximum(old)
     for student, row in old.items():
         file = row.get("file", "").removeprefix("'")
         if not (result := results.get(student.key) or by_file.pop(file, None)):
-            book.set_record(record := Record.added_by_hand(student))
+            record = Record.added_by_hand(student)
+            if file:
+                record = replace(record, marks=Marks(file, [_ABSENT]))
+                absent.append(student.name)
+            book.set_record(record)
             result = Result(book.scheme(), record, {})
-        key, new = result.record.student.key, as_row(result)
-        own = {
-            f"your {name}" if name in new else name: cell
-            for name, cell in row.items()
-            if name not in _COLUMNS and not name.startswith("check:")
-        }
-        if row.get("notes", "") != new["notes"]:
-            own["earlier notes"] = row.get("notes", "")
-        if (mark := number_in(row.get("mark", ""))) not in (None, result.mark):
-            if _was_typed(row):
-                edits += [(key, "mark", mark), (key, "seen:mark", result.handed_in)]
-            elif result.mark is None:
-                edits.append((key, "old mark", mark))
-            else:
-                own["earlier mark"] = row["mark"]
-                changes.append(
-                    f"{result.name} had {mark:g}, and now gets {result.mark:g}. To "
-                    "keep the earlier mark, type it into marks.csv."
-                )
-        edits += [(key, OWN + name, cell) for name, cell in own.items() if cell]
+        fields = _own_columns(row, result)
+        if student.name != result.name and not file.startswith(student.name):
+            fields["name"] = student.name
+        of_mark, change = _mark(row, result, usual)
+        changes += [change] if change else []
+        key = result.record.student.key
+        edits += [(key, *field) for field in (fields | of_mark).items()]
+    if absent:
+        changes.append(
+            f"The earlier marks.csv has {len(absent)} who are not in this download, "
+            f"such as {absent[0]}. Their marks are kept. For their feedback and "
+            "written answers, grade their download into this folder too."
+        )
     return edits, changes
+
+
+def _own_columns(row: Row, result: Result) -> Fields:
+    new = as_row(result)
+    own = {
+        f"your {name}" if name in new else name: cell
+        for name, cell in row.items()
+        if name not in _COLUMNS and not name.startswith("check:")
+    }
+    if row.get("notes", "") != new["notes"]:
+        own["earlier notes"] = row.get("notes", "")
+    return {OWN + name: cell for name, cell in own.items() if cell}
+
+
+def _mark(row: Row, result: Result, usual: float) -> tuple[Fields, str]:
+    """What to enter for the row's mark, and anything that the teacher should hear."""
+    most, cell = sum(result.scheme.points.values()), row.get("mark", "").strip()
+    out_of = number_in(row.get("out_of", "")) or usual or most
+    had = cell if out_of == most else f"{cell} of {out_of:g}"
+    earlier: Fields = {OWN + "earlier mark": had}
+    now = "no mark" if result.mark is None else f"{result.mark:g} of {most:g}"
+    said = f"{result.name} had {had}, and now gets {now}."
+    if (points := number_in(cell)) is None:
+        return (earlier, said) if cell else ({}, "")
+    if (mark := round(points * most / out_of, 6)) == result.mark:
+        return {}, ""
+    fields = {} if out_of == most else earlier
+    if _was_typed(row) or out_of != (usual or most):
+        # Work that this folder has yet to see is not work that has changed.
+        seen = None if result.record.marks.notes == [_ABSENT] else result.handed_in
+        return fields | {"mark": mark, "seen:mark": seen}, ""
+    if result.mark is None:
+        return fields | {"old mark": mark}, ""
+    return earlier, f"{said} To keep the earlier mark, type it into marks.csv."
 
 
 def with_totals(rows: list[Row], path: Path) -> list[Row]:
     """As the term's sum needs them. A row that the teacher added has only a mark."""
     old = _by_student(rows, path)
-    most = max((number_in(row["out_of"]) or 0 for row in old.values()), default=0)
+    usual = _usual_maximum(old)
     return [
         row
-        | {"student": student.name, "total": row["mark"], "total_out_of": str(most)}
+        | {"student": student.name, "total": row["mark"]}
+        | {"total_out_of": str(number_in(row["out_of"]) or usual)}
         | ({"id": student.id, "system": student.system} if student.id else {})
         for student, row in old.items()
     ]
+
+
+def _usual_maximum(old: dict[Student, Row]) -> float:
+    given = [n for row in old.values() if (n := number_in(row.get("out_of", "")))]
+    return statistics.mode(given) if given else 0
 
 
 def _by_student(rows: list[Row], path: Path) -> dict[Student, Row]:
