@@ -939,6 +939,7 @@ Bo,30,30,graded,Bo.ipynb,01-sums,1,2
 Cy,1,2,graded,Cy.ipynb,01-sums,1,0
 Di,excused,3,graded,Di.ipynb,01-sums,1,0
 Ed Smith,1,3,graded,smith_ed.ipynb,01-sums,1,0
+Flo Ray,2,3,graded,ray/lab.ipynb,01-sums,1,0
 """
 
 
@@ -946,7 +947,7 @@ def test_a_term_takes_each_old_mark_out_of_its_own_maximum(tmp_path):
     (tmp_path / "old.csv").write_text(EDITED_SHEET)
     (tmp_path / "term.csv").write_bytes(term_marks([tmp_path / "old.csv"], 1, 30))
     percents = [row["percent"] for row in rows_of(tmp_path / "term.csv")]
-    assert percents == ["100.0", "100.0", "50.0", "", "33.33"]
+    assert percents == ["100.0", "100.0", "50.0", "", "33.33", "66.67"]
 
 
 def test_an_old_week_takes_a_late_notebook_and_then_the_whole_class(
@@ -965,14 +966,15 @@ def test_an_old_week_takes_a_late_notebook_and_then_the_whole_class(
         return marks, capsys.readouterr().out
 
     marks, said = grade("late", "Di", "smith_ed")
-    assert marks == {"Ann": "3", "Bo": "3", "Cy": "1.5", "Di": "3", "Ed Smith": "3"}
-    assert "has 3 who are not in this download" in said
+    full = dict.fromkeys(["Ann", "Bo", "Di", "Ed Smith"], "3")
+    assert marks == full | {"Cy": "1.5", "Flo Ray": "2"}
+    assert "has 4 who are not in this download" in said
     assert "Di had excused, and now gets 3 of 3." in said
     assert "could not be graded" not in said
     earlier = [read_marks(out)[name]["earlier mark"] for name in ("Bo", "Cy", "Di")]
     assert earlier == ["30 of 30", "1 of 2", "excused"]
 
-    again, said = grade("class", "Ann", "Bo", "Cy")
+    again, said = grade("class", "Ann", "Bo", "Cy", "ray")
     assert again == marks
     assert "handed in again" not in said
     assert {row["status"] for row in read_marks(out).values()} == {"graded"}

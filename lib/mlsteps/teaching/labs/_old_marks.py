@@ -2,7 +2,6 @@
 
 import statistics
 from collections import defaultdict
-from dataclasses import replace
 from pathlib import Path
 
 from mlsteps.teaching.errors import TeachingError
@@ -33,15 +32,19 @@ def carry_over(rows: list[Row], book: Gradebook) -> tuple[list[Edit], list[str]]
     changes, absent, usual = [], [], _usual_maximum(old)
     for student, row in old.items():
         file = row.get("file", "").removeprefix("'")
+        owner = _owner_of(file) if file and not student.id else student
         if not (result := results.get(student.key) or by_file.pop(file, None)):
             record = Record.added_by_hand(student)
             if file:
-                record = replace(record, marks=Marks(file, [_ABSENT]))
+                # Under the name that the file will give them, when it is graded.
+                who = student if owner.key in {*keys, *results} else owner
+                record = Record(who, None, [], Marks(file, [_ABSENT]))
+                keys.add(who.key)
                 absent.append(student.name)
             book.set_record(record)
             result = Result(book.scheme(), record, {})
         fields = _own_columns(row, result)
-        if student.name != result.name and not file.startswith(student.name):
+        if student.name not in (result.name, owner.name):
             fields["name"] = student.name
         of_mark, change = _mark(row, result, usual)
         changes += [change] if change else []
@@ -54,6 +57,11 @@ def carry_over(rows: list[Row], book: Gradebook) -> tuple[list[Edit], list[str]]
             "written answers, grade their download into this folder too."
         )
     return edits, changes
+
+
+def _owner_of(file: str) -> Student:
+    folder, slash, _ = file.partition("/")
+    return students_called([folder if slash else Path(file).stem])[0]
 
 
 def _own_columns(row: Row, result: Result) -> Fields:
