@@ -184,6 +184,7 @@ def predicted(tmp_path, old, new, **options):
         (["12E3", "4711"], None),
         (["1.9", "1.10"], None),
         (["NA", "JB"], None),
+        (["-", "JB"], None),
         (["20-11-57", "30-10-45"], None),
         (["2024-03-01T00:30+01:00", "2024-03-02T00:30+01:00"], None),
         (["Ann", "ann"], None),
@@ -198,7 +199,7 @@ def test_how_the_models_columns_are_read_does_not_touch_the_others(
     tmp_path, cells, expected
 ):
     new = "other,x\n{},1\n{},99\n".format(*cells)
-    options = {"missing": [99], "merge_labels": True}
+    options = {"missing": [99, "-"], "merge_labels": True}
     found = predicted(tmp_path, "x,y\n1,5\n2,7\n", new, **options)
     assert found.other.tolist() == (expected or cells)
     assert found.x.isna().tolist() == [False, True]
@@ -236,6 +237,14 @@ AGES = pd.DataFrame({"age": [10, 20, 40], "town": ["a", "a", "b"]})
             [("index", "count"), (False, 2), (True, 1)],
         ),
         (
+            pd.Series([None, None, 1], dtype="Int64").value_counts(dropna=False),
+            [("index", "count"), (None, 2), (1, 1)],
+        ),
+        (
+            pd.DataFrame({"id": [np.nan, 1.5], "x": 1}).set_index("id", drop=False),
+            [("id", "x"), (None, 1), (1.5, 1)],
+        ),
+        (
             AGES.groupby("town").agg(["min", "max"]),
             [("town", "age min", "age max"), ("a", 10, 20), ("b", 40, 40)],
         ),
@@ -244,7 +253,15 @@ AGES = pd.DataFrame({"age": [10, 20, 40], "town": ["a", "a", "b"]})
             [("town", "age"), ("a", 10)],
         ),
     ],
-    ids=["intervals", "counts", "truth values", "two headers", "two labels"],
+    ids=[
+        "intervals",
+        "counts",
+        "truth values",
+        "NA",
+        "NaN",
+        "two headers",
+        "two labels",
+    ],
 )
 def test_a_summary_keeps_the_labels_of_its_rows_and_columns(tmp_path, table, rows):
     path = workflow.write_spreadsheet(table, tmp_path / "a.xlsx")
@@ -271,9 +288,9 @@ def workbook(path, *rows):
 
 
 def test_a_workbooks_percentages_are_checked_like_typed_ones(tmp_path):
-    cells = [(1.125, "0%"), (-0.07, "0.0%"), (1, "0%"), (1e-7, "0%"), 0.05, 0]
+    cells = [(1.125, "0%"), (-0.07, "0.0%"), (1, "0%"), (1e-7, "0%"), -0.05, 0]
     shown = workbook(tmp_path / "a.xlsx", ["x"], *([cell] for cell in cells))
-    expected = pytest.approx([1.125, -0.07, 1, 1e-7, 0.05, 0], rel=1e-15)
+    expected = pytest.approx([1.125, -0.07, 1, 1e-7, -0.05, 0], rel=1e-15)
     assert read_table(shown).x.tolist() == expected
     plain = workbook(tmp_path / "b.xlsx", ["x"], [(12, '0"%"')], [(95, r"0\%")])
     assert read_table(plain).x.tolist() == [12, 95]
@@ -296,3 +313,28 @@ def test_a_region_is_known_by_a_table_that_was_merged(tmp_path):
     (file := tmp_path / "a.csv").write_text("region,y\nEU,10\nNA,50\nAPAC,20\n")
     merged = read_table(file).merge(pd.DataFrame({"y": [10, 20, 50], "z": 1}))
     assert read_table(file, like=merged).region.tolist() == ["EU", "NA", "APAC"]
+
+
+@pytest.mark.parametrize("new", ['x,w\n"1,250",2.5\n', "x\tw\n1.250\t2,50\n"])
+def test_an_unused_column_shows_the_mark_if_the_training_file_did_not(tmp_path, new):
+    found = predicted(tmp_path, "x,y\n900,5\n2000,7\n", new)
+    assert found[["x", "w"]].iloc[0].tolist() == [1250, 2.5]
+
+
+def test_an_unused_column_keeps_its_kind_in_spite_of_gaps_and_short_years(tmp_path):
+    old = "x,y,day\n1,5,20/01/24\n2,7,21/01/24\n"
+    new = "x,y,day\n1,-,02/01/24\n2,5.5,03/01/24\n"
+    found = predicted(tmp_path, old, new, missing="-", date_order="dmy")
+    assert found.y.fillna(0).tolist() == [0, 5.5]
+    assert found.day[0] == pd.Timestamp("2024-01-02")
+
+
+def test_percentages_above_100_can_be_read_like_themselves(tmp_path):
+    cells = ([(share, "0%")] for share in (0.8, 1.2, -999))
+    file = workbook(tmp_path / "a.xlsx", ["x"], *cells)
+    table = read_table(file, missing=[-999])
+    assert table.x.fillna(0).tolist() == [0.8, 1.2, 0]
+    bare = pd.DataFrame({"x": [0.8, 1.2]})
+    assert read_table(file, like=bare, missing=[-999]).equals(table)
+    written = workflow.write_spreadsheet(table.dropna(), tmp_path / "b.xlsx")
+    assert read_table(written, like=table).equals(bare)

@@ -118,8 +118,8 @@ def partial_dependence(
     The table has a row for each value, for ``plots.draw_dependence``: the 12 commonest
     categories, or the column's numbers or dates. If there are more than ``n_values`` of
     those, that many are taken between the 5th and 95th percentiles. It has a column for
-    each class or cluster, with its probability, or the share of rows assigned to it if
-    the model has no probabilities. At most 500 rows are used.
+    each class, or each cluster that occurs, with its probability or, if the model has
+    none, the share of rows assigned to it. At most 500 rows are used.
 
     Unlike scikit-learn's function of this name, it takes dates and whole numbers.
 

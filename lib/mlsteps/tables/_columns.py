@@ -42,6 +42,8 @@ class Converter:
 
     def __post_init__(self) -> None:
         self.earlier = Conventions.of(self.like)
+        is_alike = self.earlier.sep == self.conventions.sep
+        self._old_mark = self.earlier.decimal if is_alike else None
 
     def convert(self, columns: list[Cells]) -> dict[str, "pd.Series[Any]"]:
         """Each column's values. It empties ``columns``, to free their memory."""
@@ -51,8 +53,10 @@ class Converter:
             table[cells.name] = self._or_as_written(cells, partial(self._read, cells))
         # Numbers wait for the end, because one column may settle the mark of another.
         numeric = [n for n, column in table.items() if isinstance(column, NumberColumn)]
-        witnesses = [table[name] for name in numeric if self._is_needed(name)]
-        proven = {column.proven_mark for column in witnesses if column.proven_mark}
+        marks = {name: mark for name in numeric if (mark := table[name].proven_mark)}
+        # A column that no model uses cannot overrule the earlier table.
+        heeded = [name for name in marks if self._is_needed(name) or not self._old_mark]
+        proven = {marks[name] for name in heeded}
         for name in numeric:
             read = partial(self._as_numbers, table[name], proven)
             table[name] = self._or_as_written(table[name].cells, read)
@@ -113,11 +117,11 @@ class Converter:
 
     def _carried_along(self, written: Cells) -> "pd.Series[Any] | NumberColumn":
         """A column that no model uses stays text, unless it plainly is no text."""
-        cells = written.without(_MISSING | _USUALLY_MISSING)
-        is_text = (
-            cells.name in self.conventions.categories
-            or self._earlier_kind(cells.name) == "labels"
-        )
+        # A number that means "unknown" elsewhere may here be somebody's id.
+        words = {w for w in self.conventions.missing if not _PLAIN_NUMBER.fullmatch(w)}
+        cells = written.without(_MISSING | _USUALLY_MISSING | words)
+        kind = self._earlier_kind(cells.name)
+        is_text = kind == "labels" or cells.name in self.conventions.categories
         if not is_text and not cells.is_empty:
             numbers, is_workbook = NumberColumn.of(cells), self.conventions.sep is None
             if numbers and not numbers.may_be_codes(is_workbook):
@@ -125,7 +129,8 @@ class Converter:
             if _labels.are_booleans(cells):
                 return _labels.as_booleans(cells)
             # 20-11-57 may be a bank's code, and a zone would be changed to UTC.
-            if re.search("[0-9]{4}", cells.first) and are_dates(list(cells.counts)):
+            has_year = kind == "dates" or re.search("[0-9]{4}", cells.first)
+            if has_year and are_dates(list(cells.counts)):
                 dates = self._as_dates(_shown(cells))
                 if not isinstance(dates.dtype, pd.DatetimeTZDtype):
                     return dates
@@ -180,29 +185,42 @@ class Converter:
     def _as_numbers(self, column: NumberColumn, proven: set[str]) -> "pd.Series[Any]":
         name = column.cells.name
         values = column.values(self.conventions.decimal or self._mark(column, proven))
-        unit, earlier = "".join(column.units), self.earlier.units.get(name, "")
-        # missing=[-999] also means -999.0, and -999,00.
+        unit = "".join(column.units)
+        # missing=[-999] also means -999.0, and -999,00, and a workbook's -99900%.
         codes = [
             float(w) for w in self.conventions.missing if _PLAIN_NUMBER.fullmatch(w)
         ]
-        if codes and unit != "%" and self._is_needed(name):
+        if (
+            codes
+            and self._is_needed(name)
+            and (unit != "%" or not self.conventions.sep)
+        ):
             values = values.mask(values.isin(codes))
-        # Without its sign, 0.12 is still a share. But 12 is more likely 12%.
-        lost_percent = earlier == "%" and not unit and values.abs().max() > 1
-        gained_percent = unit == "%" and not earlier and self._passed_one(name)
-        if (unit and earlier and unit != earlier) or lost_percent or gained_percent:
-            was = f"is in {earlier!r}" if earlier else "holds plain numbers above 1"
-            raise ValueError(
-                f"Column {name!r} {was} in the earlier table, but here it begins with "
-                f"{as_shown(column.cells.first)!r}. Write both alike."
-            )
+        if self._earlier_kind(name) == "numbers":
+            self._require_same_unit(column.cells, unit, values.dropna())
         if unit:
             self.conventions.units[name] = unit
         return values
 
-    def _passed_one(self, name: str) -> bool:
-        is_numeric = self._earlier_kind(name) == "numbers"
-        return is_numeric and self.like[name].astype(float).abs().max() > 1
+    def _require_same_unit(
+        self, cells: Cells, unit: str, values: "pd.Series[Any]"
+    ) -> None:
+        name, earlier = cells.name, self.earlier.units.get(cells.name, "")
+        now, then = values.abs().max(), self.like[name].astype(float).abs().max()
+        if earlier == "%" and not unit:
+            # Without its sign, 0.12 is still a share, and so is 1.2 where there was a
+            # 130%. But 12 is more likely 12%.
+            differs = now > 1 and (not now <= then or (values % 1 == 0).all())
+        elif unit == "%" and not earlier:
+            differs = then > max(1, 10 * now)  # Then 95 was written for 95%.
+        else:
+            differs = bool(unit and earlier and unit != earlier)
+        if differs:
+            was = f"is in {earlier!r}" if earlier else "holds plain numbers above 1"
+            raise ValueError(
+                f"Column {name!r} {was} in the earlier table, but here it begins with "
+                f"{as_shown(cells.first)!r}. Write both alike."
+            )
 
     def _mark(self, column: NumberColumn, proven: set[str]) -> str:
         """Settle whether 1,234 is a little more than one or more than a thousand."""
@@ -212,12 +230,11 @@ class Converter:
             if column.may_be_lists() and not is_usual:
                 raise column.ambiguity()
             return column.marks[0]
-        earlier = self.earlier.decimal if self.earlier.sep == sep else None
-        if earlier and proven <= {earlier}:
-            return earlier
+        if self._old_mark and proven <= {self._old_mark}:
+            return self._old_mark
         # What looks like proof may be a room's number, 2.14, or a version.
         is_odd = proven == {"."} and sep == ";" and "," in column.text
-        is_contradicted = earlier and column.cells.name in self.like
+        is_contradicted = self._old_mark and column.cells.name in self.like
         if (
             is_odd
             or is_contradicted

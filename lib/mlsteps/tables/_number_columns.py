@@ -24,6 +24,7 @@ from mlsteps.tables._numbers import (
 _LEADING_ZERO = re.compile(rf"\0(0[0-9]++){END}")
 _LONG = re.compile(rf"\0(-?[0-9]{{16,}}+){END}")
 _COMMA = re.compile(r"\0([^\0,]*+),([^\0]*+)")
+_STORED_SHARE = re.compile(rf"0|-?(0{STORED_POINT}[0-9]+|.+e-[0-9]+)")
 _MOST_CHOICES = 20
 #: Beyond this, float64 cannot tell one whole number from the next.
 _EXACT = 2**53
@@ -145,7 +146,7 @@ class NumberColumn:
         for text in self.cells.counts:
             unit = "".join(without_units(START + as_ascii(text))[1])
             # Nothing is in doubt about 0, or a share that a workbook shows as 0.05.
-            if unit or text.partition(STORED_POINT)[0] != "0":
+            if unit or not _STORED_SHARE.fullmatch(text):
                 examples.setdefault(unit, text)
         if len(examples) > 1:
             one, other, *_ = (examples[unit] for unit in sorted(examples, reverse=True))

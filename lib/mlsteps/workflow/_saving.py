@@ -91,8 +91,9 @@ def _outline(table: pd.DataFrame | None, model: Any) -> pd.DataFrame | None:
         if known.empty or (name in used and cells.dtype.kind in "Ob"):
             columns[name] = known.drop_duplicates().reset_index(drop=True)
         elif cells.dtype.kind in "fiu":
-            # Only a column of shares can take a new file's 95% for 0.95.
-            columns[name] = pd.Series([0.0 if known.abs().max() <= 1 else 100.0])
+            # Its rough size tells whether a new file's 95% would have been 0.95 or 95.
+            size = max(1.0, float(known.abs().max()))
+            columns[name] = pd.Series([2 ** np.ceil(np.log2(size))])
         elif cells.dtype.kind in "mM":
             columns[name] = pd.Series([_ANY_DAY])
         else:

@@ -91,10 +91,13 @@ def _flat(table: pd.DataFrame) -> pd.DataFrame:
 
     def is_repeated(level: int) -> bool:
         labels = table.index.get_level_values(level)
-        twins = [cells.tolist() for name, cells in table.items() if name == labels.name]
+        twins = [
+            pd.Index(cells) for name, cells in table.items() if name == labels.name
+        ]
         if table.index.names == [None] and labels.dtype.kind in "iu":
-            twins.append(list(range(len(table))))
-        return labels.tolist() in twins
+            twins.append(pd.RangeIndex(len(table)))
+        # As they are, intervals would equal any numbers that lie in them.
+        return any(labels.astype(object).equals(twin.astype(object)) for twin in twins)
 
     levels = [level for level in range(table.index.nlevels) if not is_repeated(level)]
     return table.reset_index(levels, allow_duplicates=True) if levels else table
