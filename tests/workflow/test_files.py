@@ -209,8 +209,11 @@ def test_a_percentage_is_a_share_only_for_a_model_that_learned_from_shares(tmp_p
     found = predicted(tmp_path, "x,y\n0.4,5\n0.9,7\n", "x\n95%\n")
     assert found.iloc[0].tolist() == [7, 0.95]
     (tmp_path / "model.zip").unlink()
-    with pytest.raises(ValueError, match=r"'x' holds plain numbers above 1.*'95%'"):
+    with pytest.raises(ValueError, match=r"'x' has no percent sign.*'95%'"):
         predicted(tmp_path, "x,y\n40,5\n90,7\n", "x\n95%\n")
+    no_rows = read_table(tmp_path / "old.csv").head(0)
+    with pytest.raises(ValueError, match="has no percent sign"):
+        read_table(tmp_path / "new.csv", like=no_rows)
 
 
 def test_a_mixtures_components_are_numbered():

@@ -212,11 +212,12 @@ class Converter:
             # 130%. But 12 is more likely 12%.
             differs = now > 1 and (not now <= then or (values % 1 == 0).all())
         elif unit == "%" and not earlier:
-            differs = then > max(1, 10 * now)  # Then 95 was written for 95%.
+            # 95 may have been written for 95%, unless the earlier values were small.
+            differs = pd.isna(then) or then > max(1, 10 * now)
         else:
             differs = bool(unit and earlier and unit != earlier)
         if differs:
-            was = f"is in {earlier!r}" if earlier else "holds plain numbers above 1"
+            was = f"is in {earlier!r}" if earlier else "has no percent sign"
             raise ValueError(
                 f"Column {name!r} {was} in the earlier table, but here it begins with "
                 f"{as_shown(cells.first)!r}. Write both alike."
