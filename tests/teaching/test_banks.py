@@ -59,7 +59,7 @@ def numbers(text):
 
 
 def rounded(value, places=3):
-    """The coarsest working that the manual promises to accept."""
+    """The coarsest working that the question allows."""
     return float(f"{value:.{places}g}") if abs(value) < 1 else round(value, places)
 
 
@@ -110,6 +110,8 @@ def test_right_working_passes_and_slips_fail(name, document, largest):
         assert question.accepts(right)
         assert abs(question.answer - right) <= (question.high - question.low) / 8 + 1e-6
         assert question.accepts(by_hand)
+        if question.low < question.high:
+            assert re.search(r"(three|four) places and \1 significant", question.ask)
         assert not any(map(question.accepts, slips))
         *working, last = question.why.strip().splitlines()
         assert numbers(last) == [question.answer]
@@ -487,6 +489,8 @@ def _(question):
 
 def test_canvas_picks_one_numeric_question_from_each_topic(document):
     assert list(groups(document)) == list(KINDS)
+    title = document.find("{*}assessment").get("title")
+    assert title.startswith("Problems: confusion, neighbors, ")
     picks = document.iterfind(".//{*}section/{*}section/*/*/{*}selection_number")
     assert [pick.text for pick in picks] == ["1"] * len(KINDS)
     entries = {entry.text for entry in document.iterfind(".//{*}fieldentry")}

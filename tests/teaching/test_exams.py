@@ -100,3 +100,33 @@ def test_a_rerun_is_safe_and_an_edited_paper_is_kept(tmp_path, capsys):
 def test_no_two_practice_problems_are_the_same_calculation(name):
     problems = KINDS[name].practice_problems()
     assert len({problem.numeric.essence for problem in problems}) == 3
+
+
+def settings(folder, seed, topic):
+    options = ["--seed", str(seed), "--topics", topic, "--out", str(folder)]
+    assert main(["exam", *options]) == 0
+    page = BeautifulSoup((folder / f"exam-{seed}.html").read_text(), "html.parser")
+    return page.select_one("h2 + div").get_text()
+
+
+def test_a_problem_of_the_practice_page_is_named(tmp_path, capsys):
+    published = [problem.setting for problem in KINDS["costs"].practice_problems()]
+    assert KINDS["costs"].problem(95).setting in published
+    settings(tmp_path, 95, "costs")
+    said = capsys.readouterr().out
+    assert "The costs problem is solved on the practice page." in said
+    fresh = int(re.search(r"use --seed (\d+)", said)[1])
+    assert KINDS["costs"].problem(fresh).setting not in published
+    settings(tmp_path, fresh, "costs")
+    assert "problem is" not in capsys.readouterr().out
+
+
+def test_a_resit_that_repeats_the_first_sitting_is_named(tmp_path, capsys):
+    first = settings(tmp_path, 10149, "confusion")
+    assert settings(tmp_path, 10149, "confusion") == first
+    assert "problem is" not in capsys.readouterr().out
+    assert settings(tmp_path, 10150, "confusion") == first
+    said = capsys.readouterr().out
+    assert "The confusion problem is also that of seed 10149." in said
+    fresh = int(re.search(r"use --seed (\d+)", said)[1])
+    assert settings(tmp_path, fresh, "confusion") != first

@@ -70,9 +70,13 @@ def _kinds(topics: list[str]) -> list[Kind]:
 def _exam(options: argparse.Namespace) -> int:
     """write a printable paper of fresh pencil problems, and its worked key"""
     from mlsteps.teaching.exams.paper import write_exam
+    from mlsteps.teaching.exams.repeats import repeats
 
     kinds = _kinds(options.topics)
-    return wrote(write_exam(options.seed, kinds, options.title, options.out))
+    status = wrote(write_exam(options.seed, kinds, options.title, options.out))
+    for line in repeats(options.seed, kinds, options.out):
+        print(line)
+    return status
 
 
 def _quiz(options: argparse.Namespace) -> int:

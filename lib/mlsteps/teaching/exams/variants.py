@@ -5,8 +5,7 @@ from decimal import ROUND_HALF_UP, Decimal
 from mlsteps.teaching.exams.problem import Kind, NumericPart, Problem
 from mlsteps.widgets.quizzes.bank import Numeric
 
-# By decimal places. Each allows for working that is rounded to three decimal places, or
-# four for an answer to four, or to as many significant figures where that keeps more.
+# By decimal places. Each allows for working that is rounded as the question says.
 _TOLERANCES = {
     0: Decimal(0),
     2: Decimal("0.02"),
@@ -57,8 +56,10 @@ def _question(problem: Problem) -> Numeric:
     part = problem.numeric
     exact = Decimal(part.answer.numerator) / part.answer.denominator
     answer = exact.quantize(Decimal(10) ** -part.places, ROUND_HALF_UP)
+    digits = "four" if part.places == 4 else "three"
     precision = (
-        f"Give your answer to {part.places} decimal places."
+        f"Give your answer to {part.places} decimal places. If you round in your "
+        f"working, keep at least {digits} places and {digits} significant figures."
         if part.places
         else "Give your answer as a whole number."
     )

@@ -1,7 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 {% from "item.xml" import items %}
 <questestinterop xmlns="http://www.imsglobal.org/xsd/ims_qtiasiv1p2">
-  <assessment ident="{{ ident }}" title="Machine learning problems">
+  <assessment ident="{{ ident }}" title="Problems: {{ topics | join(", ") | truncate(80) }}">
     <section ident="root_section">
       {% for topic, questions in topics.items() %}
       <section ident="{{ ident }}-{{ topic }}" title="{{ topic }}">

@@ -102,8 +102,8 @@ def k_means(rng: StableRandom) -> Problem | None:
             Part(2, "Update the centers.", " ".join(updates)),
             Part(
                 3,
-                "Assign the examples again, and find the inertia. Has k-means "
-                "converged? Say how you can tell.",
+                "Assign the examples again, and find the inertia. Which examples, if "
+                "any, change cluster, and what does that say about convergence?",
                 f"{working(second, centers)} It has **not converged**, because "
                 f"{_listed(movers)} changed cluster.",
             ),
@@ -234,8 +234,8 @@ def dendrogram(rng: StableRandom) -> Problem | None:
             ),
             Part(
                 2,
-                "Draw the dendrogram for complete linkage. Which two clusters does "
-                "each linkage give?",
+                "Draw the dendrogram for complete linkage. If each linkage's tree is "
+                "cut into two clusters, what are they?",
                 "Here the height runs to the right. The two branches of any merge may "
                 "be swapped."
                 + _drawing(complete)

@@ -120,7 +120,7 @@ def neighbors(rng: StableRandom) -> Problem | None:
             ),
             Part(
                 1,
-                "What does 3-NN predict?",
+                "Which examples vote in 3-NN, and what does it predict?",
                 f"The nearest three are {first + 1}, {second + 1} and {third + 1}. "
                 f"They vote two to one for **{others}**.",
             ),

@@ -54,10 +54,15 @@ def pruning(rng: StableRandom) -> Problem | None:
         rf"$\Omega = {tex(penalty)}$."
         + table(["leaf", "parent", "class yes", "class no"], rows),
         [
-            Part(4, "Which of the splits at A and at B are cut?", "\n\n".join(steps)),
+            Part(
+                4,
+                "Find what A and B each cost as a leaf, and as a split. Which of the "
+                "two splits are cut?",
+                "\n\n".join(steps),
+            ),
             Part(
                 2,
-                "After that, is the root's split cut?",
+                "After that, find the same two costs for the root. Is its split cut?",
                 f"As a leaf, the root has the counts ${vector(root)}$ and costs "
                 f"${min(root)} + {tex(penalty)} = {tex(root_cost)}$. Its children, as "
                 f"pruned, cost ${tex(costs[0])} + {tex(costs[1])} = {tex(subtree)}$. "
@@ -65,7 +70,7 @@ def pruning(rng: StableRandom) -> Problem | None:
             ),
             Part(
                 1,
-                "Find the pessimistic error rate of the pruned tree.",
+                "Find the pessimistic estimate of the pruned tree's error rate.",
                 f"Divide its cost by the {n} examples: "
                 f"${tex(cost)} / {n} = {result(cost / n)}$.",
             ),
