@@ -44,6 +44,8 @@ sphinx:
       navbar_persistent: []
       footer_content_items: [extra-footer.html]
       extra_footer: Text and figures under CC BY 4.0. Code under the MIT license.
+    # An example is copied without its prompts and its output.
+    copybutton_exclude: .linenos, .gp, .go
     autodoc_member_order: bysource
     autodoc_typehints: none
     autodoc_preserve_defaults: true

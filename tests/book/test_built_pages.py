@@ -1,8 +1,10 @@
 """What can be checked in the built HTML without a browser."""
 
+import doctest
 import importlib
 import inspect
 import pkgutil
+import re
 from functools import cache
 from urllib.parse import parse_qsl, unquote, urlsplit
 
@@ -96,3 +98,38 @@ def test_every_public_name_is_in_the_reference_with_an_example(site, name):
         value = getattr(module, public)
         if inspect.isfunction(value) or inspect.isclass(value):
             assert ">>>" in value.__doc__, f"{public} has no example"
+
+
+@pytest.mark.parametrize("module", MODULES)
+def test_the_references_examples_run_as_shown(site, module, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    page = parsed(site / f"book/appendix/library/{module}.html")
+    # The page leaves out the comments by which an example asks for ELLIPSIS.
+    flags = doctest.NORMALIZE_WHITESPACE | doctest.ELLIPSIS
+    runner = doctest.DocTestRunner(optionflags=flags)
+    examples = {}
+    for block in page.select(".doctest pre"):
+        owner = block.find_parent(["dd", "section"])
+        examples.setdefault(id(owner), []).append(block.get_text())
+    for blocks in examples.values():
+        text = "\n".join(blocks)
+        runner.run(doctest.DocTestParser().get_doctest(text, {}, module, None, 0))
+    assert runner.failures == 0
+    assert runner.tries == page.get_text().count(">>> ")
+    # A description that opens like "k." would be taken for an empty list.
+    assert not page.select(".field-list ol")
+
+
+def test_the_glossary_is_in_order_and_each_letter_leads_to_its_first_term(site):
+    page = parsed(site / "book/appendix/glossary.html")
+    terms = [cell.get_text().lower() for cell in page.select("tbody td:first-child")]
+    words = [re.findall(r"\w+", re.sub(r"\(.*\)|’", "", term)) for term in terms]
+    assert len(words) > 600
+    assert words == sorted(words)
+    links = page.select("nav.letters a")
+    assert [link.text.lower() for link in links] == sorted(
+        {term[0] for term in terms if term[0].isalpha()}
+    )
+    for link in links:
+        first = next(term for term in terms if term.startswith(link.text.lower()))
+        assert page.select_one(f"{link['href']} td").get_text().lower() == first

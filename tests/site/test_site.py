@@ -239,6 +239,24 @@ def test_a_quiz_answers_by_mouse_and_by_keyboard(visit, site):
     expect(right).to_be_visible()
 
 
+def test_a_late_page_offers_search_on_a_laptop(visit, site):
+    laptop = {"width": 1366, "height": 768}
+    page = visit((site / "book/teach/plan.html").as_uri(), viewport=laptop)
+    button = page.locator(".bd-header-article").get_by_role("button", name="Search")
+    expect(button).to_be_in_viewport()
+    button.click()
+    expect(page.get_by_role("searchbox")).to_be_focused()
+
+
+def test_an_example_of_the_reference_is_copied_as_code(visit, served):
+    address = f"{served}/book/appendix/library/trees.html"
+    page = visit(address, permissions=["clipboard-read", "clipboard-write"])
+    page.locator("dt[id='mlsteps.trees.gini'] + dd .copybtn").click()
+    expect(page.locator(".copybtn.success")).to_be_attached()
+    copied = page.evaluate("navigator.clipboard.readText()")
+    assert copied.strip() == "from mlsteps.trees import gini\ngini([1, 3])"
+
+
 def test_the_phone_menu_opens(visit, site):
     page = visit((site / CHAPTER).as_uri(), **PHONE)
     link = page.locator(".bd-docs-nav").get_by_role("link", name="Glossary")

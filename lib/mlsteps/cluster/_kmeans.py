@@ -121,7 +121,7 @@ class KMeans(ClusterMixin, Unsupervised):
     center that loses all its rows moves to the row farthest from its own center. With
     fewer distinct rows than clusters, some clusters stay empty, and a warning says so.
 
-    :param n_clusters: k.
+    :param n_clusters: The number of centers, k.
     :param init: The first centers: ``"k-means++"``, ``"random"`` rows, or an array of
         shape (k, columns).
     :param n_init: How many starts to try; the lowest inertia wins. ``"auto"`` is 10

@@ -14,10 +14,12 @@ from mlsteps.publishing import (
     _figures,
     _handouts,
     _launch,
+    _letters,
     _links,
     _page,
     _pictures,
     _progress,
+    _reference,
     _running,
 )
 from mlsteps.publishing._fingerprint import page_fingerprint
@@ -42,11 +44,13 @@ def connect(app: Sphinx) -> ExtensionMetadata:
     app.connect("source-read", _launch.fill_in_addresses)
     _links.register(app)
     app.connect("env-before-read-docs", _run_notebooks)
-    app.connect("autodoc-skip-member", _page.skip_borrowed_members)
+    app.connect("autodoc-skip-member", _reference.skip_borrowed_members)
+    app.connect("autodoc-process-docstring", _reference.complete_examples)
     app.connect("doctree-read", _page.fold_solutions)
     app.connect("doctree-read", _page.fill_quizzes)
     app.connect("doctree-read", _page.dress_tables)
     app.connect("doctree-read", _page.leave_equations_alone)
+    app.connect("doctree-read", _letters.link_letters)
     app.connect("doctree-resolved", _figures.caption_figures)
     app.connect("doctree-resolved", _pictures.write_pictures)
     app.connect("html-page-context", _progress.add_progress)

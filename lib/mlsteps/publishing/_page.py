@@ -1,6 +1,5 @@
 """The few ways in which a chapter's page differs from its notebook."""
 
-import inspect
 import re
 from collections.abc import Callable
 from html import unescape
@@ -103,18 +102,3 @@ class ChapterOutput(SphinxDirective):
         if not shown:
             raise self.error(f"{chapter} has no explorer or table in cell {cell_id!r}.")
         return shown
-
-
-def skip_borrowed_members(
-    app: Sphinx, what: str, name: str, member: object, skip: bool, options: object
-) -> bool | None:
-    """The reference leaves out what Python and scikit-learn add to our classes."""
-    function = getattr(member, "fget", member)
-    home = str(getattr(function, "__module__", ""))
-    # What only the author of a new learner needs is listed once, with the base classes.
-    in_base = app.env.temp_data.get("autodoc:module") == "mlsteps.base"
-    is_hook = name in ("prepare", "encode") and home == "mlsteps.base"
-    if (is_hook or name == "takes_raw_tables") and not in_base:
-        return True
-    is_method = callable(function) or inspect.isdatadescriptor(function)
-    return (what == "class" and is_method and not home.startswith("mlsteps")) or None

@@ -9,7 +9,7 @@ from mlsteps.publishing.explorers import turn_to
 
 _SCREEN_ONLY = (
     "script, .headerlink, .toctree-wrapper, details.hide, "
-    ".run-links, .run-lab, .edit-link, .explorer-cover"
+    ".run-links, .run-lab, .edit-link, .explorer-cover, .letters"
 )
 
 

@@ -15,6 +15,12 @@ const SearchRanking = (() => {
   const keyOf = (words) => ({ spelling: joined(words, "spelling"), singular: joined(words, "singular"), stem: joined(words, "stem") });
   const phrase = (words, form) => ` ${joined(words, form, " ")} `;
 
+  // A meaning may open with an abbreviation, as in "CV: …", and say "also called a, b or c".
+  function otherNames(meaning) {
+    const synonyms = meaning.match(/also called ([^.;]+)/i)?.[1].split(/, | or /) ?? [];
+    return [...(meaning.match(/^[A-Z]+(?=:)/) ?? []), ...synonyms.map((name) => name.replace(/^(an?|the) /, ""))];
+  }
+
   const passages = SEARCH_PAGES.flatMap(({ address, isNotebook, passages }) =>
     passages.map((passage, i) => ({ ...passage, address, isNotebook, page: passages[0].title, isOpening: !i, terms: [] })),
   );
@@ -24,10 +30,11 @@ const SearchRanking = (() => {
     const passage = onPage.find((passage) => passage.anchor === anchor) ?? onPage[0];
     // "bias (of a learner)" is also "bias", and 查准率（精确率） is either of its parts.
     const words = plain(term.name).replace(/\(.*\)/, "").trim();
-    const names = [term.name, words, term.chinese, ...term.chinese.split(/[（）()、，]/)];
-    const keys = names.map((name) => keyOf(SearchWords.split(plain(name)))).filter((key) => key.spelling);
+    const keysOf = (names) => names.map((name) => keyOf(SearchWords.split(plain(name)))).filter((key) => key.spelling);
+    const keys = keysOf([term.name, words, term.chinese, ...term.chinese.split(/[（）()、，]/)]);
+    const otherKeys = keysOf(otherNames(plain(term.meaning)));
     const initials = SearchWords.split(words).map((word) => word.spelling[0]).join("");
-    const entry = { ...term, words, passage, keys, initials };
+    const entry = { ...term, words, passage, keys, otherKeys, initials };
     passage?.terms.push(entry);
     return entry;
   }).filter((term) => term.passage);
@@ -62,6 +69,7 @@ const SearchRanking = (() => {
     const { spelling, singular, stem } = keyOf(query);
     const named = (test) => terms.filter((term) => term.keys.some(test));
     const found = [...named((key) => key.spelling === spelling), ...named((key) => key.singular === singular)];
+    found.push(...terms.filter((term) => term.otherKeys.some((key) => key.singular === singular)));
     // "Standardization" is "standardize". Other shared stems, as of "bias" and "biased", prove less.
     if (stem.endsWith("iz")) found.push(...named((key) => key.stem === stem));
     // SVM, kNN, AIC.
@@ -112,8 +120,8 @@ const SearchRanking = (() => {
       has(query, "stem", "title", "text", "code") +
       has(query, "singular", "title", "text") +
       2 * has(query, "singular", "title", "bold");
-    // Notebooks teach. The other pages, such as the plan and the notation, mention.
-    const teaches = passage.isNotebook && !BACK_MATTER.test(passage.title);
+    // Notebooks teach, as does the setup. The other pages, such as the plan and the notation, mention.
+    const teaches = (passage.isNotebook || passage.address.endsWith("/setup.html")) && !BACK_MATTER.test(passage.title);
     return closeness * (isNamed ? 2 : 1) * (teaches ? 1 : 0.35);
   }
 
