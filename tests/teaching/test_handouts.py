@@ -123,6 +123,10 @@ def test_a_students_copy_cannot_grade_and_never_replaces_a_teachers(
     unpack(tmp_path / "mine", small_course)
     assert unpack(tmp_path / "mine", package).full_labs == [lab]
     assert Lab(tmp_path / "mine" / lab).has_answers
+    assert unpack(tmp_path / "mine", package).edited_labs == []
+    with (tmp_path / "mine" / lab).open("a") as file:
+        file.write("\n")
+    assert unpack(tmp_path / "mine", package).edited_labs == [lab]
 
     # A release adds a lab, which arrives without its answers.
     shutil.copy(package / lab, tmp_path / "mine/teaching/labs/02-new.ipynb")

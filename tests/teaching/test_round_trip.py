@@ -1062,3 +1062,64 @@ def test_a_bonus_counts_and_is_pointed_out(week, tmp_path):
     week.run("term", week.out, "--out", tmp_path / "term.csv")
     (row,) = (r for r in rows_of(tmp_path / "term.csv") if r["student"] == FIRST)
     assert (row["percent"], row["notes"]) == ("125.0", "Above full marks in 01-sums.")
+
+
+@pytest.fixture
+def regrade(solved, tmp_path, small_course, read_marks, capsys):
+    """Grades files, each solved unless its content is given, into one folder."""
+    (out := tmp_path / "graded").mkdir()
+
+    def grade(files, sheet=None, status=0):
+        shutil.rmtree(download := tmp_path / "download", ignore_errors=True)
+        for name, content in files.items():
+            (download / name).parent.mkdir(parents=True, exist_ok=True)
+            (download / name).write_bytes(content or as_file(solved()))
+        if sheet:
+            (out / "marks.csv").write_text(EDITED_SHEET.split("Ann")[0] + sheet)
+        with chdir(small_course):
+            assert main(["grade", "1", str(download), "--out", str(out)]) == status
+        said = capsys.readouterr()
+        return read_marks(out), said.out + said.err
+
+    return grade
+
+
+def test_an_old_sheet_wholly_out_of_more_keeps_every_share(regrade):
+    sheet = "Ann,5,6,graded,Ann.ipynb,01-sums,1,2\nBo,3,6,graded,Bo.ipynb,01-sums,1,2\n"
+    rows, _ = regrade({"Ann.ipynb": None, "Bo.ipynb": None}, sheet)
+    assert [rows[name]["mark"] for name in ("Ann", "Bo")] == ["2.5", "1.5"]
+
+
+def test_an_old_sheet_of_a_smaller_lab_gives_way_to_the_new_marks(regrade):
+    sheet = "Ann,2,2,graded,Ann.ipynb,01-sums,1,1\nBo,1,2,graded,Bo.ipynb,01-sums,1,0\n"
+    rows, said = regrade({"Ann.ipynb": None, "Bo.ipynb": None}, sheet)
+    assert rows["Bo"]["mark"] == "3"
+    assert "To keep the earlier mark, type 1.5 into" in said
+
+
+def test_another_labs_old_folder_is_left_alone(regrade, tmp_path):
+    _, said = regrade({"Ann.ipynb": None}, "Ann,3,3,graded,a,02-trees,1,2\n", status=1)
+    assert "holds lab 02-trees" in said
+    assert [path.name for path in (tmp_path / "graded").iterdir()] == ["marks.csv"]
+
+
+def test_a_renamed_old_row_of_unreadable_work_stays_one_student(regrade):
+    folder = "Di Fox_103_assignsubmission_file"
+    sheet = f"Di Fox,2,3,not graded,{folder},01-sums,,\n"
+    rows, said = regrade({f"{folder}/lab.ipynb": b"{", "Bo.ipynb": None}, sheet)
+    assert {name: row["mark"] for name, row in rows.items()} == {
+        "Bo": "3",
+        "Di Fox": "2",
+    }
+    assert "not in this download" not in said
+
+
+def test_an_unusable_upload_does_not_wipe_a_mark(regrade):
+    regrade({"Di.ipynb": None})
+    for _ in range(2):
+        rows, said = regrade({"Di.ipynb": b"{"})
+        assert rows["Di"]["mark"] == "3"
+        assert "Di: The notebook graded before still counts" in said
+        assert rows["Di"]["notes"].count("still counts") == 1
+    rows, _ = regrade({"Di.ipynb": None})
+    assert "still counts" not in rows["Di"]["notes"]

@@ -4,6 +4,7 @@ import os
 import socket
 import subprocess
 import sys
+import sysconfig
 import uuid
 from contextlib import chdir
 
@@ -12,7 +13,8 @@ import pytest
 from nbformat.v4 import new_code_cell
 
 from mlsteps.cli import main
-from mlsteps.teaching.labs.sandbox import Sandbox, _python
+from mlsteps.teaching.errors import TeachingError
+from mlsteps.teaching.labs.sandbox import Sandbox, _python, find_sandbox
 
 ATTEMPT = "try:\n    {}\n    print('reached', {!r})\nexcept Exception:\n    pass"
 
@@ -81,3 +83,11 @@ def test_without_a_sandbox_grading_stops_and_says_what_to_do(
     said = capsys.readouterr().err
     assert "apt install bubblewrap" in said
     assert "--no-sandbox" in said
+
+
+def test_packages_that_the_sandbox_cannot_see_are_named(monkeypatch):
+    bubblewrap = Sandbox._bubblewrap
+    hidden = ["--tmpfs", sysconfig.get_path("purelib")]
+    monkeypatch.setattr(Sandbox, "_bubblewrap", lambda *a: bubblewrap(*a) + hidden)
+    with pytest.raises(TeachingError, match="cannot see NumPy"):
+        find_sandbox()

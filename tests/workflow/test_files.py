@@ -341,3 +341,40 @@ def test_percentages_above_100_can_be_read_like_themselves(tmp_path):
     assert read_table(file, like=bare, missing=[-999]).equals(table)
     written = workflow.write_spreadsheet(table.dropna(), tmp_path / "b.xlsx")
     assert read_table(written, like=table).equals(bare)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("2.5% 12% 40% 450%", "2.5 7.5", None),
+        ("2.5% 12% 40% 250%", "1.5 2.5", None),
+        ("2.5% 12% 40% 105%", "1.5 0.8", None),
+        ("0.5% 1.5% 2.5%", "0.75", None),
+        ("1.5 2.5 3.5 7.5", "2.5% 85%", None),
+        ("0.25 0.5 0.75 3.5 7", "3.5%", None),
+        ("1% 2% 5% 50%", "0.5", [0.5]),
+        ("10% 20% 30%", "0.45 0", [0.45, 0]),
+        ("50% 90% 130%", "1.35 0.8", [1.35, 0.8]),
+        ("0.5 0.9 1.3", "50% 120%", [0.5, 1.2]),
+        ("0.5 0.9", "2%", [0.02]),
+    ],
+)
+def test_a_percent_sign_may_come_or_go_only_on_the_same_scale(
+    tmp_path, old, new, expected
+):
+    old = "x,y\n" + "".join(f"{x},{y}\n" for y, x in enumerate(old.split()))
+    new = "x\n" + new.replace(" ", "\n")
+    for read in (
+        lambda: predicted(tmp_path, old, new),
+        lambda: read_table(tmp_path / "new.csv", like=read_table(tmp_path / "old.csv")),
+    ):
+        if expected:
+            assert read().x.tolist() == pytest.approx(expected)
+        else:
+            with pytest.raises(ValueError, match="Write both alike"):
+                read()
+
+
+def test_a_rooms_number_does_not_make_a_thousand_into_one(tmp_path):
+    with pytest.raises(ValueError, match=r"could be 1\.25 or 1250"):
+        predicted(tmp_path, "x,y\n900,5\n2000,7\n", "x;room\n1.250;2.14\n")

@@ -62,6 +62,8 @@ def _init(options: argparse.Namespace) -> int:
             "package's have none. For this release's checks and chapter numbers, copy "
             "teaching/labs from a clone of the repository."
         )
+    for name in result.edited_labs:
+        print(f"{name} has changed since init wrote it. Keep any edits of your own.")
     for name in result.deleted:
         print(f"Did not bring back {name}, which you deleted")
     for name in result.retired:

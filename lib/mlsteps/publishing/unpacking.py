@@ -28,6 +28,8 @@ class Unpacked:
     behind: list[str] = field(default_factory=list)
     #: These have answers, which the package's would take away.
     full_labs: list[str] = field(default_factory=list)
+    #: Those of the full labs that are not as ``init`` wrote them.
+    edited_labs: list[str] = field(default_factory=list)
     deleted: list[str] = field(default_factory=list)
     #: Of an earlier release only. They stay, since the user's contents may list them.
     retired: list[str] = field(default_factory=list)
@@ -58,6 +60,8 @@ def unpack(
             and _NO_ANSWERS not in target.read_bytes()
         ):
             result.full_labs.append(name)
+            if name in record and not is_ours:
+                result.edited_labs.append(name)
             continue
         if target.is_symlink() or (target.exists() and not is_ours):
             result.kept.append(name)

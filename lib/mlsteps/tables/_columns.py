@@ -54,9 +54,7 @@ class Converter:
         # Numbers wait for the end, because one column may settle the mark of another.
         numeric = [n for n, column in table.items() if isinstance(column, NumberColumn)]
         marks = {name: mark for name in numeric if (mark := table[name].proven_mark)}
-        # A column that no model uses cannot overrule the earlier table.
-        heeded = [name for name in marks if self._is_needed(name) or not self._old_mark]
-        proven = {marks[name] for name in heeded}
+        proven = {mark for name, mark in marks.items() if self._heeds(name, mark)}
         for name in numeric:
             read = partial(self._as_numbers, table[name], proven)
             table[name] = self._or_as_written(table[name].cells, read)
@@ -73,6 +71,11 @@ class Converter:
 
     def _is_needed(self, name: str) -> bool:
         return self.earlier.needed is None or name in self.earlier.needed
+
+    def _heeds(self, name: str, mark: str) -> bool:
+        """An unused column overrules nothing, and its 2.14 may be a room's number."""
+        is_odd = mark == "." and self.conventions.sep == ";"
+        return self._is_needed(name) or not (is_odd or self._old_mark)
 
     def _or_as_written(self, cells: Cells, read: Callable[[], Any]) -> Any:
         try:
@@ -206,14 +209,15 @@ class Converter:
         self, cells: Cells, unit: str, values: "pd.Series[Any]"
     ) -> None:
         name, earlier = cells.name, self.earlier.units.get(cells.name, "")
-        now, then = values.abs().max(), self.like[name].astype(float).abs().max()
+        now, then = _sizes(values), _sizes(self.like[name])
         if earlier == "%" and not unit:
-            # Without its sign, 0.12 is still a share, and so is 1.2 where there was a
-            # 130%. But 12 is more likely 12%.
-            differs = now > 1 and (not now <= then or (values % 1 == 0).all())
+            differs = not _are_shares(now, then, reach=1.1)
         elif unit == "%" and not earlier:
-            # 95 may have been written for 95%, unless the earlier values were small.
-            differs = pd.isna(then) or then > max(1, 10 * now)
+            # 95 may have been written for 95%. A few new rows seldom reach the maximum.
+            is_blank = self.like[name].count() == 0
+            differs = is_blank or (
+                then.max() > 1 and not _are_shares(then, now, reach=4)
+            )
         else:
             differs = bool(unit and earlier and unit != earlier)
         if differs:
@@ -250,6 +254,26 @@ class Converter:
         if not proven and sep != ";" and "." not in column.text and column.in_dollars:
             return "."
         raise column.ambiguity()
+
+
+def _sizes(values: "pd.Series[Any]") -> "pd.Series[float]":
+    sizes = values.astype(float).abs()
+    return sizes[sizes > 0]
+
+
+def _are_shares(
+    bare: "pd.Series[float]", known: "pd.Series[float]", reach: float
+) -> bool:
+    """Whether sizes with no percent sign are on the scale of those that had one.
+
+    If they are not, they are a hundred times as large. So 0.12 is 12%, and 1.2 is 120%
+    beside 90% and 130%, but 1.2 beside 2% and 5% is not, nor is a whole number.
+    Above 1, they may be up to ``reach`` times the largest that is known.
+    """
+    if bare.empty or bare.max() <= min(known.max(), 1):
+        return True
+    is_beyond = not bare.max() <= reach * known.max() or (bare % 1 == 0).all()
+    return not ((bare.max() > 1 and is_beyond) or bare.median() > 4 * known.median())
 
 
 def _shown(cells: Cells) -> Cells:

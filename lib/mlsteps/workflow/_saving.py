@@ -91,9 +91,7 @@ def _outline(table: pd.DataFrame | None, model: Any) -> pd.DataFrame | None:
         if known.empty or (name in used and cells.dtype.kind in "Ob"):
             columns[name] = known.drop_duplicates().reset_index(drop=True)
         elif cells.dtype.kind in "fiu":
-            # Its rough size tells whether a new file's 95% would have been 0.95 or 95.
-            size = max(1.0, float(known.abs().max()))
-            columns[name] = pd.Series([2 ** np.ceil(np.log2(size))])
+            columns[name] = _rough_sizes(known)
         elif cells.dtype.kind in "mM":
             columns[name] = pd.Series([_ANY_DAY])
         else:
@@ -101,6 +99,16 @@ def _outline(table: pd.DataFrame | None, model: Any) -> pd.DataFrame | None:
     outline = pd.DataFrame(columns)
     outline.attrs = table.attrs
     return outline
+
+
+def _rough_sizes(numbers: "pd.Series[Any]") -> "pd.Series[float]":
+    """A stand-in with about the same median and maximum, and none of the values.
+
+    These tell whether a new file's 95% would have been 0.95 or 95.
+    """
+    sizes = numbers[numbers != 0].astype(float).abs()
+    steps = np.ceil(4 * np.log2([sizes.median(), sizes.median(), sizes.max()]))
+    return pd.Series(2 ** (steps / 4)).fillna(0)
 
 
 def load_model(path: str | PathLike[str], *, any_version: bool = False) -> Any:

@@ -8,7 +8,7 @@ from mlsteps.teaching.errors import TeachingError
 from mlsteps.teaching.labs._deliveries import Student, students_called
 from mlsteps.teaching.labs._marking import Marks
 from mlsteps.teaching.labs._rows import OWN, Row, as_row
-from mlsteps.teaching.labs._spreadsheet import is_statistic, number_in
+from mlsteps.teaching.labs._spreadsheet import is_statistic, number_in, read_rows
 from mlsteps.teaching.labs._totals import Result, results_in
 from mlsteps.teaching.labs.gradebook import Edit, Gradebook, Record
 
@@ -20,20 +20,32 @@ _ABSENT = "Known only from the earlier marks.csv."
 Fields = dict[str, object]
 
 
+def labs_marked_in(path: Path) -> set[str]:
+    """The labs for which a sheet holds any mark."""
+    header, *lines = read_rows(path) if path.is_file() else [[]]
+    rows = [dict(zip(map(str.strip, header), line, strict=True)) for line in lines]
+    return {row.get("lab", "").strip() for row in rows if row.get("mark")} - {""}
+
+
 def carry_over(rows: list[Row], book: Gradebook) -> tuple[list[Edit], list[str]]:
     """The entries that keep what the rows say, and what to tell the teacher."""
     old = _by_student(rows, book.results / "marks.csv")
     results = {result.record.student.key: result for result in results_in(book)}
     # A row that the teacher renamed is known by its file.
     keys = {student.key for student in old}
-    by_file = {r.record.marks.file: r for key, r in results.items() if key not in keys}
+    by_file = {
+        _place(r.record.marks.file): r for key, r in results.items() if key not in keys
+    }
     by_file.pop("", None)
     edits: list[Edit] = []
     changes, absent, usual = [], [], _usual_maximum(old)
+    # If the checks are worth what they were, any other out_of is the teacher's own.
+    most = sum(book.scheme().points.values())
+    untouched = most if _best_of_each_check(old) == most else usual or most
     for student, row in old.items():
         file = row.get("file", "").removeprefix("'")
         owner = _owner_of(file) if file and not student.id else student
-        if not (result := results.get(student.key) or by_file.pop(file, None)):
+        if not (result := results.get(student.key) or by_file.pop(_place(file), None)):
             record = Record.added_by_hand(student)
             if file:
                 # Under the name that the file will give them, when it is graded.
@@ -46,7 +58,7 @@ def carry_over(rows: list[Row], book: Gradebook) -> tuple[list[Edit], list[str]]
         fields = _own_columns(row, result)
         if student.name not in (result.name, owner.name):
             fields["name"] = student.name
-        of_mark, change = _mark(row, result, usual)
+        of_mark, change = _mark(row, result, usual, untouched)
         changes += [change] if change else []
         key = result.record.student.key
         edits += [(key, *field) for field in (fields | of_mark).items()]
@@ -57,6 +69,11 @@ def carry_over(rows: list[Row], book: Gradebook) -> tuple[list[Edit], list[str]]
             "written answers, grade their download into this folder too."
         )
     return edits, changes
+
+
+def _place(file: str) -> str:
+    """A student's folder, if there is one. It alone was named for unreadable work."""
+    return file.partition("/")[0]
 
 
 def _owner_of(file: str) -> Student:
@@ -76,7 +93,9 @@ def _own_columns(row: Row, result: Result) -> Fields:
     return {OWN + name: cell for name, cell in own.items() if cell}
 
 
-def _mark(row: Row, result: Result, usual: float) -> tuple[Fields, str]:
+def _mark(
+    row: Row, result: Result, usual: float, untouched: float
+) -> tuple[Fields, str]:
     """What to enter for the row's mark, and anything that the teacher should hear."""
     most, cell = sum(result.scheme.points.values()), row.get("mark", "").strip()
     out_of = number_in(row.get("out_of", "")) or usual or most
@@ -89,13 +108,13 @@ def _mark(row: Row, result: Result, usual: float) -> tuple[Fields, str]:
     if (mark := round(points * most / out_of, 6)) == result.mark:
         return {}, ""
     fields = {} if out_of == most else earlier
-    if _was_typed(row) or out_of != (usual or most):
+    if _was_typed(row) or out_of != untouched:
         # Work that this folder has yet to see is not work that has changed.
         seen = None if result.record.marks.notes == [_ABSENT] else result.handed_in
         return fields | {"mark": mark, "seen:mark": seen}, ""
     if result.mark is None:
         return fields | {"old mark": mark}, ""
-    return earlier, f"{said} To keep the earlier mark, type it into marks.csv."
+    return earlier, f"{said} To keep the earlier mark, type {mark:g} into marks.csv."
 
 
 def with_totals(rows: list[Row], path: Path) -> list[Row]:
@@ -140,11 +159,21 @@ def _by_student(rows: list[Row], path: Path) -> dict[Student, Row]:
 
 def _was_typed(row: Row) -> bool:
     """Its checks do not add up to the mark, or one that failed has points."""
-    scores = {
+    scores = _scores(row)
+    failed = row.get("notes", "").replace(",", " ").replace(".", " ").split()
+    is_sum = number_in(row["mark"]) == round(sum(scores.values()), 6)
+    return not is_sum or any(scores.get(name) for name in failed)
+
+
+def _best_of_each_check(old: dict[Student, Row]) -> float:
+    scores = [_scores(row) for row in old.values()]
+    names = {name for own in scores for name in own}
+    return sum(max(own.get(name, 0) for own in scores) for name in names)
+
+
+def _scores(row: Row) -> dict[str, float]:
+    return {
         name.removeprefix("check:"): number_in(cell) or 0
         for name, cell in row.items()
         if name.startswith("check:")
     }
-    failed = row.get("notes", "").replace(",", " ").replace(".", " ").split()
-    is_sum = number_in(row["mark"]) == round(sum(scores.values()), 6)
-    return not is_sum or any(scores.get(name) for name in failed)

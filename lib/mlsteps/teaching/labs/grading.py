@@ -13,6 +13,7 @@ from mlsteps.teaching.labs._checking import run_notebook
 from mlsteps.teaching.labs._choosing import choose
 from mlsteps.teaching.labs._deliveries import HandIn, Upload, open_delivery
 from mlsteps.teaching.labs._marking import Marks, mark
+from mlsteps.teaching.labs._old_marks import labs_marked_in
 from mlsteps.teaching.labs._rebuilding import rebuild
 from mlsteps.teaching.labs._submission import (
     Submission,
@@ -25,6 +26,7 @@ from mlsteps.teaching.labs.running import Limits, student_process
 from mlsteps.teaching.labs.sandbox import Sandbox
 
 Report = Callable[[str], None]
+_KEPT = "The notebook graded before still counts, since another upload is unusable."
 
 
 @dataclass(frozen=True)
@@ -87,15 +89,12 @@ def grade_class(
 ) -> None:
     """Students from an earlier delivery stay, and are kept up to date."""
     lab = grader.lab
-    # A first try under the wrong lab's number has left nothing worth keeping.
-    is_used = book.exists and (
-        any(record.submission for record in book.records())
-        or any(field in ("mark", "total") for _, field in book.entries())
-    )
-    if is_used and (other := book.scheme().lab) != lab.name:
-        raise TeachingError(f"{book.results} holds lab {other}. Choose another --out.")
+    if (held := _labs_in(book)) and lab.name not in held:
+        raise TeachingError(
+            f"{book.results} holds lab {min(held)}. Choose another --out."
+        )
     with open_delivery(source) as hand_ins:
-        new = {h.student.key: _read(h, lab, book) for h in hand_ins}
+        new = {h.student.key: _read(h, lab, book, report) for h in hand_ins}
     if not any(record.submission for record in new.values()):
         report(f"None of these is a notebook for {lab.name}. Is that the right lab?")
     conditions = grader.digest()
@@ -117,8 +116,20 @@ def grade_class(
     for done, record in enumerate(_grade_all(grader, stale, jobs), start=1):
         book.set_record(record)
         outcome = _outcome(record, before.get(record.student.key), lab)
-        name = "".join(c if c.isprintable() else "?" for c in record.student.name)
-        report(f"  [{done}/{len(stale)}] {name}: {outcome}")
+        report(f"  [{done}/{len(stale)}] {_printable(record.student.name)}: {outcome}")
+
+
+def _labs_in(book: Gradebook) -> set[str]:
+    if not book.exists:
+        return labs_marked_in(book.results / "marks.csv")
+    # A first try under the wrong lab's number has left nothing worth keeping.
+    has_work = any(record.submission for record in book.records())
+    has_marks = any(field in ("mark", "total") for _, field in book.entries())
+    return {book.scheme().lab} if has_work or has_marks else set()
+
+
+def _printable(text: str) -> str:
+    return "".join(c if c.isprintable() else "?" for c in text)
 
 
 def _outcome(record: Record, before: Record | None, lab: Lab) -> str:
@@ -138,12 +149,17 @@ def _conditions(record: Record, of_grader: str) -> str:
     return digest(of_grader, submission, record.remarks)
 
 
-def _read(hand_in: HandIn, lab: Lab, book: Gradebook) -> Record:
+def _read(hand_in: HandIn, lab: Lab, book: Gradebook, report: Report) -> Record:
     """With the last marks, which still hold if the conditions are the same."""
     student, before = hand_in.student, book.record(hand_in.student.key)
     try:
         submission, remarks = choose(hand_in.uploads, lab)
     except UngradableError as error:
+        if before and before.submission:
+            said = f"{_KEPT} {error}"
+            report(_printable(f"{student.name}: {said}"))
+            remarks = [text for text in before.remarks if not text.startswith(_KEPT)]
+            return replace(before, remarks=[*remarks, said])
         file = hand_in.uploads[0].path if hand_in.uploads else ""
         return Record(student, None, [], Marks(file, [str(error)]))
     if before is None:

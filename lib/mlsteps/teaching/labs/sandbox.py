@@ -99,6 +99,7 @@ def find_sandbox(*secrets: Path) -> Sandbox:
     with TemporaryDirectory() as scratch, TemporaryDirectory() as outside:
         (canary := Path(outside, "canary")).touch()
         probe = f"try: open({str(canary)!r})\nexcept OSError: print('sealed')"
+        probe += "\nimport importlib.util as u\nu.find_spec('numpy') or print('bare')"
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
         try:
             said = sandbox.start(["-c", probe], Path(scratch), **pipes).communicate()[0]
@@ -106,6 +107,11 @@ def find_sandbox(*secrets: Path) -> Sandbox:
             said = str(error).encode()
     if said.strip() == b"sealed":
         return sandbox
+    if said.split() == [b"sealed", b"bare"]:
+        raise TeachingError(
+            "The sandbox cannot see NumPy, since PYTHONPATH and the folders that a "
+            f".pth file names are hidden from it. Install the course into {sys.prefix}."
+        )
     cause = said.decode(errors="replace").strip() or "it hid nothing"
     advice = _ADVICE.get(sys.platform, "Grade on Linux, or in a container.")
     raise TeachingError(

@@ -19,7 +19,11 @@ def term_marks(sheets: Sequence[Path], best: int, weight: float) -> bytes:
             raise TeachingError(f"{path} is not a table that `mlsteps grade` wrote.")
         rows = [dict(zip(header, line, strict=True)) for line in lines]
         if (lab := max(row["lab"] for row in rows)) in labs:
-            raise TeachingError(f"Lab {lab} is given twice, last by {path}.")
+            raise TeachingError(
+                f"Lab {lab} is given twice, last by {path}. If one of the two holds "
+                "late work, grade that work again with --out and the other's folder, "
+                "copy any marks that you typed, and name only that folder here."
+            )
         labs[lab] = rows if "total_out_of" in header else with_totals(rows, path)
 
     every = [row for rows in labs.values() for row in rows]
