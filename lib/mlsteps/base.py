@@ -186,7 +186,7 @@ class Unsupervised(Learner):
     """
 
     def prepare(self, X: Table, **at_most_rows: int) -> Floats:
-        """Start a fit: return the matrix, which needs as many rows as each keyword."""
+        """Start a fit: return the matrix. Passing ``k=3`` refuses under three rows."""
         self._start_fit()
         table = as_table(X)
         validate_data(self, X, skip_check_array=True)
@@ -272,6 +272,12 @@ def require_moderate(numbers: Floats, name: str) -> None:
     # The sum of squares takes half the time of the extremes, and mostly settles it.
     if np.vdot(flat, flat) > 1e200 and np.abs(flat).max() > 1e100:
         raise ValueError(f"{name} holds numbers beyond 1e100. Rescale its columns.")
+
+
+def with_exact_ties(scores: Floats) -> Floats:
+    """Raise to its row's highest each score that falls short by rounding alone."""
+    highest = scores.max(axis=1, keepdims=True)
+    return np.where(scores >= highest - 1e-12 * np.abs(highest), highest, scores)
 
 
 def as_weights(sample_weight: ArrayLike, n_rows: int) -> Floats:

@@ -108,3 +108,10 @@ def test_bayes_errors_known_in_closed_form(first, second, expected):
 def test_unusable_distributions_are_refused(laws):
     with pytest.raises(ValueError, match="distribution"):
         bayes_error(laws)
+
+
+def test_equal_costs_on_paper_go_to_the_first_class():
+    for a, b in product(range(1, 10), repeat=2):
+        model = MinimumCostClassifier(NaiveBayes(), [[0, b], [a, 0]])
+        model.fit([["x"]] * (a + b), ["a"] * a + ["b"] * b)
+        assert model.predict([["x"]]).item() == "a"

@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -178,3 +180,18 @@ def test_the_m_estimate_at_its_limits():
     assert m_estimate(0, 0, m=0, p=0.25) == 0.25
     with pytest.raises(ValueError, match="count must be"):
         m_estimate(4, 3, m=1, p=0.5)
+
+
+def test_a_tie_on_paper_goes_to_the_first_class():
+    """P(c) P(x | c) is k/n for either class, whatever the classes' sizes."""
+    for k, a, b in product(range(1, 4), range(4, 10), range(4, 10)):
+        X = [["x"]] * k + [["z"]] * (a - k) + [["x"]] * k + [["z"]] * (b - k)
+        model = NaiveBayes(m=0).fit(X, ["a"] * a + ["b"] * b)
+        assert model.predict([["x"]]).item() == model.explain(["x"]).prediction == "a"
+
+
+def test_numbered_columns_are_explained_by_their_labels():
+    X = pd.DataFrame([[1, 10], [2, 11], [8, 1], [9, 3]], columns=[1, 0])
+    model = NaiveBayes().fit(X, list("aabb"))
+    for example in ({1: 1, 0: 10}, {0: 10, 1: 1}, X.iloc[0]):
+        assert model.explain(example).prediction == "a"

@@ -113,3 +113,12 @@ def test_a_function_gets_the_parent_that_its_parameter_names(wet):
         [*causes, Node("wet", wet, parents=[c.name for c in causes])]
     )
     assert network.nodes["wet"].table[..., 0].tolist() == [[0.9, 0.9], [0.1, 0.1]]
+
+
+def test_a_roots_table_and_a_row_of_evidence_are_taken_back():
+    network = load_network("burglary")
+    table = network.table("burglary")
+    root = Node("burglary", table.iloc[:, ::-1], states=list(table))
+    assert BeliefNetwork([root]).table("burglary").equals(table)
+    for given in (pd.Series({"alarm": "yes"}), pd.Series(["alarm"])):
+        assert not network.d_separated("burglary", "earthquake", given)

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.cluster import hierarchy
 from sklearn import cluster as peer
@@ -6,6 +7,7 @@ from sklearn import mixture
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import adjusted_rand_score
 
+from mlsteps import datasets
 from mlsteps.cluster import DBSCAN, AgglomerativeClustering, GaussianMixture, KMeans
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -148,3 +150,20 @@ def test_distant_rows_do_not_widen_the_other_components(far):
     X = np.concatenate([*near, far])[:, None]
     model = GaussianMixture(3, means_init=[[1], [15], [1e5]]).fit(X)
     assert model.covariances_.ravel()[:2] == pytest.approx(near.var(axis=1), rel=0.01)
+
+
+def test_a_component_without_rows_takes_none():
+    X = datasets.load("iris")[0].to_numpy()
+    starts = [[5, 3, 1, 0], [6, 3, 5, 2], [0, 0, 0, 0]]
+    two = GaussianMixture(2, means_init=starts[:2]).fit(X)
+    for rows in (X, X[::-1]):
+        three = GaussianMixture(3, means_init=starts).fit(rows)
+        assert three.weights_[2] < 1e-12
+        assert three.score_samples(X) == pytest.approx(two.score_samples(X))
+
+
+def test_starting_centers_are_read_by_their_columns_names():
+    X = pd.DataFrame({"a": [0, 1, 9, 10], "b": [10, 9, 1, 0]})
+    starts = X.loc[[0, 3], ["b", "a"]]
+    assert KMeans(2, init=starts).fit_predict(X).tolist() == [0, 0, 1, 1]
+    assert GaussianMixture(2, means_init=starts).fit_predict(X).tolist() == [0, 0, 1, 1]

@@ -1,4 +1,5 @@
 import math
+from itertools import product
 
 import numpy as np
 import pytest
@@ -104,3 +105,11 @@ def test_kneighbors_needs_a_fit_and_enough_rows():
         model.kneighbors([[0]], 3)
     with pytest.raises(ValueError, match="too few rows"):
         model.kneighbors()
+
+
+def test_weighted_votes_that_tie_on_paper_go_to_the_first_class():
+    """1/n = 1/(n + 1) + 1/(n (n + 1))."""
+    for n, labels in product(range(1, 30), ("abb", "baa")):
+        X = [[n], [n + 1], [-n * (n + 1)]]
+        model = KNeighborsClassifier(3, weights="distance").fit(X, list(labels))
+        assert model.predict([[0]]).item() == "a"

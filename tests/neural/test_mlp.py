@@ -138,3 +138,9 @@ def test_a_diverging_network_says_so():
 def test_bad_settings_are_named(settings, message):
     with pytest.raises((TypeError, ValueError), match=message):
         MLPClassifier(**settings).fit(*MOONS)
+
+
+def test_early_stopping_takes_a_class_of_one_row():
+    X, y = datasets.load("iris")
+    model = MLPClassifier(early_stopping=True, max_iter=3, random_state=0)
+    assert model.fit(X[:101], y[:101]).predict_proba(X).shape == (150, 3)

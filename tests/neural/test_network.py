@@ -138,3 +138,7 @@ def test_parts_that_do_not_fit_are_named():
 def test_a_gradient_check_needs_one_number():
     with pytest.raises(ValueError, match="f must return one number"):
         numerical_gradient(lambda w: w**2, [3.0, 4.0])
+
+
+def test_a_gradient_of_nan_is_as_wrong_as_can_be():
+    assert check_gradient(lambda w: w @ w, lambda w: w * np.nan, [1, 2]) == 1

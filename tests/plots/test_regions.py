@@ -110,3 +110,8 @@ def test_a_date_is_an_axis_labeled_with_dates(zone):
     assert np.flatnonzero(np.diff(shades)).tolist() == [40]  # 29 February
     scatter_classes(X[41:42], y[41:42], ax=ax)  # Other rows join the same axis.
     assert ax.collections[-1].get_offsets().tolist() == [[date2num(days[41]), 2]]
+
+
+def test_c_is_named_as_the_keyword_that_cannot_be_used():
+    with pytest.raises(ValueError, match="use color, not c"):
+        scatter_classes([[0, 1], [1, 0]], ["a", "b"], c="red")

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from mlsteps import datasets, rules
+from mlsteps import datasets, rules, trees
 from mlsteps.games import TicTacToe
 
 
@@ -127,3 +127,15 @@ def test_ripper_finds_the_eight_lines_of_tic_tac_toe(seed):
     assert len(model.rules_) == 9
     assert all((line, "yes") in listing(model) for line in lines)
     assert (model.predict(X) == y).all()
+
+
+def test_a_trees_weights_simplify_its_rules_as_copies_would():
+    X, y = datasets.load("german_credit")
+    weights = np.where(y == "bad", 5, 1)
+    tree = trees.DecisionTreeClassifier(max_depth=3).fit(X, y, sample_weight=weights)
+    weighted = rules.rules_from_tree(tree, X, y, sample_weight=weights)
+    copies = X.index.repeat(weights)
+    assert str(weighted) == str(
+        rules.rules_from_tree(tree, X.loc[copies], y.loc[copies])
+    )
+    assert (weighted.predict(X) == "bad").mean() > 0.5

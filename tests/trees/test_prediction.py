@@ -91,3 +91,10 @@ def test_a_matrix_of_another_width_is_refused():
     tree = DecisionTreeRegressor().fit([[0, 1], [0, 2]], [0, 8]).tree_
     with pytest.raises(ValueError, match="2 columns"):
         tree.values(np.ones((3, 1)))
+
+
+def test_a_blank_row_of_balanced_classes_gets_the_first():
+    rng = np.random.default_rng(0)
+    for _ in range(30):
+        model = DecisionTreeClassifier().fit(rng.random((30, 2)), list("ab") * 15)
+        assert model.predict([[np.nan, np.nan]]).item() == "a"

@@ -17,6 +17,7 @@ from sklearn.utils import Tags, get_tags
 from sklearn.utils.validation import check_is_fitted
 
 from mlsteps.arrays import Floats, Labels, Table
+from mlsteps.base import with_exact_ties
 from mlsteps.bayes._posterior import Priors, as_priors
 from mlsteps.constraints import Number
 from mlsteps.evaluation import confusion_matrix
@@ -30,7 +31,9 @@ class MinimumCostClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
 
     .. math:: \hat{y} = \arg\min_a \sum_y c(a \mid y) \, P(y \mid \mathbf{x})
 
-    ``estimator`` is any classifier with ``predict_proba``; a copy of it is fitted.
+    ``estimator`` is any classifier with ``predict_proba``; a fitted copy is kept as
+    ``estimator_``.
+
     ``costs`` is a dict from (true, predicted) to a cost, in which a mistake that is
     left out costs 1 and a right answer 0. Or it is a whole matrix with a row for each
     true class: a labeled DataFrame, or an array in the order of the sorted labels.
@@ -68,7 +71,7 @@ class MinimumCostClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
 
     def predict(self, X: Table) -> Labels:
         """The cheapest class for each row; a tie goes to the first class."""
-        cheapest = self.predict_costs(X).argmin(axis=1)
+        cheapest = with_exact_ties(-self.predict_costs(X)).argmax(axis=1)
         return np.asarray(self.classes_[cheapest])
 
     @property

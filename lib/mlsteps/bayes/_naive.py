@@ -36,7 +36,8 @@ class NaiveBayes(GenerativeClassifier):
 
     Missing cells and unseen categories are skipped, though one that a categorical
     column declares is smoothed like any other. ``priors`` replaces the classes' shares:
-    a dict by label, or a list in the order of the sorted labels.
+    a dict by label, or a list in the order of the sorted labels. ``class_count_``
+    holds the number of training rows in each class.
 
     >>> from mlsteps import datasets
     >>> model = NaiveBayes(m=0).fit(*datasets.load("weather_nominal"))
@@ -158,10 +159,10 @@ class NaiveBayes(GenerativeClassifier):
     def _cells(self, example: Mapping[str, Any] | Table) -> list[Any]:
         if isinstance(example, Mapping | pd.Series):
             names = self.schema_.names
-            # A row of a table without column names is labeled by position.
-            if list(example.keys()) == list(range(len(names))):
-                return [cell for _, cell in example.items()]
             given = {str(name): cell for name, cell in example.items()}
+            # A row of a table without column names is labeled by position.
+            if {*example.keys()} == {*range(len(names))} and {*given} != {*names}:
+                return [given[str(j)] for j in range(len(names))]
             for name in given:
                 Choice(*names).check("An attribute of the example", name)
             return [given.get(name) for name in names]

@@ -20,6 +20,7 @@ class GenerativeClassifier(Classifier):
 
     _learned = "priors_"
     priors: Priors | None
+    #: The prior of each class, in the order of ``classes_``.
     priors_: Floats
 
     def predict_log_proba(self, X: Table) -> Floats:
@@ -47,6 +48,7 @@ class GenerativeClassifier(Classifier):
             scores[:, impossible] = log(self.priors_)[:, None]
         # With the best score at 0, the sum is at least 1 and cannot underflow.
         scores -= scores.max(axis=0)
+        scores[scores > -1e-12] = 0  # Rounding must not decide a tie.
         scores -= np.log(np.exp(scores).sum(axis=0))
         return scores
 

@@ -9,6 +9,7 @@ from decimal import Decimal
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from mlsteps.arrays import Floats
 from mlsteps.beliefs._names import (
@@ -91,7 +92,8 @@ class Family:
         if callable(table):
             array = self._from_function(table)
         elif not self.parents:
-            array = self.row(table)
+            is_one_row = isinstance(table, pd.DataFrame) and len(table) == 1
+            array = self.row(table.iloc[0] if is_one_row else table)
         elif isinstance(table, Mapping):
             array = self._from_rows(table)
         else:

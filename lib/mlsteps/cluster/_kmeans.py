@@ -9,6 +9,7 @@ from itertools import islice
 from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.sparse import csc_array
 from sklearn.base import ClusterMixin
@@ -18,6 +19,7 @@ from mlsteps.arrays import Floats, Integers, Seed, Table
 from mlsteps.base import Unsupervised, one_fit_at_a_time
 from mlsteps.constraints import BOOLEAN, Choice, Constraints, Integer, Number
 from mlsteps.parallel import counted
+from mlsteps.tables import Schema
 
 #: Rows are compared with the centers this many at a time, to stay in the cache.
 _ROWS = 4096
@@ -78,11 +80,13 @@ def nearest(X: Floats, centers: Floats) -> tuple[Integers, Floats]:
     return labels, least
 
 
-def as_centers(given: ArrayLike, name: str, k: int, X: Floats) -> Floats:
-    centers = np.asarray(given, dtype=np.float64)
-    if centers.shape != (k, X.shape[1]) or not np.isfinite(centers).all():
+def as_centers(given: ArrayLike, name: str, k: int, schema: Schema) -> Floats:
+    if isinstance(given, pd.DataFrame) and {*map(str, given)} == {*schema.names}:
+        given = given.rename(columns=str)[list(schema.names)]
+    centers, d = np.asarray(given, dtype=np.float64), len(schema.columns)
+    if centers.shape != (k, d) or not np.isfinite(centers).all():
         raise ValueError(
-            f"{name} must hold {k} rows of {X.shape[1]} finite numbers; its shape is "
+            f"{name} must hold {k} rows of {d} finite numbers; its shape is "
             f"{centers.shape}."
         )
     return centers
@@ -194,7 +198,7 @@ class KMeans(ClusterMixin, Unsupervised):
     def _starts(self, X: Floats, origin: Floats) -> Iterator[Floats]:
         k, rng = self.n_clusters, np.random.default_rng(self.random_state)
         if not isinstance(self.init, str):
-            yield as_centers(self.init, "init", k, X) - origin
+            yield as_centers(self.init, "init", k, self.schema_) - origin
             return
         Choice("k-means++", "random").check("init, unless it is an array,", self.init)
         at_random = self.init == "random"

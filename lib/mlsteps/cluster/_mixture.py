@@ -64,7 +64,11 @@ def m_step(
 
     ``responsibilities`` is as ``e_step`` gives it, in shape (components, rows).
     """
-    sizes = responsibilities.sum(axis=1) + 1e-14  # A component may have lost every row.
+    # A component that has lost every row spreads over all of them, with no weight.
+    is_empty = responsibilities.sum(axis=1, keepdims=True) < 1e-100
+    if is_empty.any():
+        responsibilities = np.where(is_empty, 1e-200, responsibilities)
+    sizes = responsibilities.sum(axis=1)
     weights, means = sizes / sizes.sum(), responsibilities @ X / sizes[:, None]
     covariances = np.empty((len(means), X.shape[1], X.shape[1]))
     for c, shares in enumerate(responsibilities):
@@ -199,7 +203,9 @@ class GaussianMixture(DensityMixin, Unsupervised):
         if self.means_init is None:
             centers = KMeans(k, random_state=rng).fit(X).cluster_centers_
         else:
-            centers = as_centers(self.means_init, "means_init", k, X) - origin
+            centers = (
+                as_centers(self.means_init, "means_init", k, self.schema_) - origin
+            )
         labels = nearest(X, centers)[0]
         members = np.eye(k)[:, labels]
         # The whole column's variance would swamp clusters that lie far apart.

@@ -47,7 +47,8 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Unsupervised):
     ``components_`` has a unit vector in each of its ``n_components_`` rows, whose entry
     of greatest size is positive (the first, of equals). ``explained_variance_`` holds
     the variance along each, dividing by n - 1, and ``explained_variance_ratio_`` its
-    share of the total. The columns are centered at ``mean_``, and are not scaled.
+    share of the total. The columns are centered at ``mean_``, and are not scaled;
+    ``singular_values_`` are those of that centered table.
 
     :param n_components: How many to keep. A fraction keeps the fewest that explain more
         than that share of the variance, and None keeps all.

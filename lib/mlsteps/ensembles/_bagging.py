@@ -13,7 +13,7 @@ from sklearn.base import clone, is_classifier
 from sklearn.utils import Tags, get_tags
 
 from mlsteps.arrays import Floats, Integers, Labels, Mask, Seed, Table
-from mlsteps.base import Classifier, Learner, Regressor
+from mlsteps.base import Classifier, Learner, Regressor, with_exact_ties
 from mlsteps.constraints import BOOLEAN, Constraints, Integer, Number
 from mlsteps.evaluation import DummyClassifier
 from mlsteps.parallel import repeat
@@ -111,7 +111,7 @@ class Averaging(Learner):
         )
         answers = total / np.where(judged, votes, np.nan)[:, None]
         if isinstance(self, Classifier):
-            self.oob_decision_function_ = answers
+            self.oob_decision_function_ = answers = with_exact_ties(answers)
             self.oob_score_ = float(np.mean(answers[judged].argmax(1) == y[judged]))
         else:
             from sklearn.metrics import r2_score  # It is slow to load in a browser.
@@ -134,7 +134,7 @@ class Averaging(Learner):
 class AveragingClassifier(Averaging, Classifier):
     def predict_proba(self, X: Table) -> Floats:
         """The mean of the members' probabilities, in shape (rows, classes)."""
-        return self._average(X)
+        return with_exact_ties(self._average(X))
 
 
 class AveragingRegressor(Averaging, Regressor):

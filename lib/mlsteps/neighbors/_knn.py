@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
 from mlsteps.arrays import Floats, Integers, Table
-from mlsteps.base import Classifier, Learner, Regressor
+from mlsteps.base import Classifier, Learner, Regressor, with_exact_ties
 from mlsteps.constraints import Choice, Constraints, Integer, Number
 from mlsteps.neighbors._search import Search
 
@@ -142,7 +142,7 @@ class KNeighborsClassifier(_KNeighbors, Classifier):
         for i in range(self.n_neighbors):
             # The ith neighbor of every query adds its weight to its own class.
             votes[queries, y[:, i]] += w[:, i]
-        return np.asarray(votes / votes.sum(axis=1, keepdims=True))
+        return with_exact_ties(votes / votes.sum(axis=1, keepdims=True))
 
 
 class KNeighborsRegressor(_KNeighbors, Regressor):

@@ -138,11 +138,12 @@ class _MLP(Learner):
         rng, held = np.random.default_rng(self.random_state), None
         start, loss = self.network_.initialize(rng), self.loss or self._default_loss
         if self.early_stopping:
+            stratify = isinstance(self, Classifier) and 1 not in np.bincount(targets)
             matrix, X_held, targets, y_held = train_test_split(
                 matrix,
                 targets,
                 test_size=self.validation_fraction,
-                stratify=targets if isinstance(self, Classifier) else None,
+                stratify=targets if stratify else None,
                 random_state=rng,
             )
             held = X_held, y_held
@@ -269,7 +270,7 @@ class MLPClassifier(_MLP, Classifier):
         softmax cross-entropy.
     :param init: As for ``Dense``. ``"auto"`` is He's for the hidden layers of the ReLU
         family and GLU, and otherwise Xavier's.
-    :param max_iter: The number of passes through the data.
+    :param max_iter: The most passes through the data. ``n_iter_`` counts those made.
     :param batch_size: The number of rows behind each step.
     :param weight_decay: :math:`\lambda` in a penalty :math:`\frac\lambda2 \|W\|^2` on
         the weight matrices, which is added to the mean loss.

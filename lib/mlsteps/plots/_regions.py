@@ -77,6 +77,8 @@ def scatter_classes(
         raise ValueError(f"X has {len(points)} rows, but y has {len(labels)}.")
     require_in_step("X", X, "y", y)
     style = _POINT_STYLE | normalize_kwargs(style, PathCollection)
+    if "c" in style:
+        raise ValueError("The classes set the colors. For just one, use color, not c.")
     order = _classes(labels.tolist(), classes)
     counts = _counts_at_each(points, labels, order)
     is_crowded = (np.count_nonzero(counts, axis=1) > 1).any()
@@ -176,7 +178,8 @@ def decision_regions(
     ``model`` is a fitted classifier, or a function from an array of shape (n, 2) to n
     labels. ``limits`` is ``[(left, right), (bottom, top)]``, by default a little more
     than ``X`` spans. The model is asked about ``resolution`` squared points. With more
-    than seven classes, each one's name is written in its region.
+    than seven classes, each one's name is written in its region. The ``legend`` is that
+    of the points, and so needs ``y``.
 
     >>> ax = decision_regions(lambda p: p[:, 0] > 0.5, [[0, 0], [1, 1]], [False, True])
     >>> [float(edge) for edge in ax.get_xlim()]

@@ -1,14 +1,14 @@
 """Read a decision tree as rules, and simplify them."""
 
 from collections.abc import Iterator
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
 from mlsteps.arrays import Floats, Integers, Mask, Table
-from mlsteps.base import encode_examples
+from mlsteps.base import as_weights, encode_examples
 from mlsteps.constraints import Number, constrained
 from mlsteps.evaluation import error_upper_bound
 from mlsteps.rules._rule import (
@@ -27,14 +27,14 @@ Draft: TypeAlias = tuple[Body, int]
 
 
 def c45_rules(
-    rules: list[Draft], matrix: Floats, codes: Integers, confidence: float
+    rules: list[Draft], matrix: Floats, codes: Integers, w: Floats, confidence: float
 ) -> list[Draft]:
     """Simplify each rule alone, put the surest first, and drop the useless ones."""
     bounds: dict[Draft, float] = {}  # Rules that simplify alike become one.
     for path, code in rules:
-        body, bound = _simplify(path, matrix, codes != code, confidence)
+        body, bound = _simplify(path, matrix, codes != code, w, confidence)
         bounds[body, code] = bound
-    return _select(sorted(bounds, key=bounds.__getitem__), matrix, codes)
+    return _select(sorted(bounds, key=bounds.__getitem__), matrix, codes, w)
 
 
 @constrained(confidence=Number(above=0, at_most=0.5))
@@ -43,6 +43,7 @@ def rules_from_tree(
     X: Table | None = None,
     y: ArrayLike | None = None,
     *,
+    sample_weight: ArrayLike | None = None,
     confidence: float = 0.25,
 ) -> RuleList:
     """One rule for each leaf of a fitted tree; with its training rows, simplified.
@@ -53,7 +54,8 @@ def rules_from_tree(
     With them, a rule loses conditions for as long as that does not raise the exact
     ``error_upper_bound`` at ``confidence``, as in Quinlan's C4.5rules. The rules may
     now overlap, so they are put in the order of their bounds, and those that save no
-    errors are dropped. Each is then credited with the rows that it decides.
+    errors are dropped. Each is then credited with the rows that it decides. If the
+    tree had a ``sample_weight``, pass that too. It is read as numbers of rows.
 
     >>> from mlsteps import datasets
     >>> X, y = datasets.load("weather_nominal")
@@ -89,11 +91,14 @@ def rules_from_tree(
     matrix, codes = encode_examples(model, X, y)
     matrix = np.asfortranarray(matrix)
     originals = [(body, int(leaf.value.argmax())) for body, leaf in paths]
-    kept = c45_rules(originals, matrix, codes, confidence)
-    counts = np.zeros((len(kept), len(classes)), dtype=np.intp)
-    np.add.at(counts, (first_match([body for body, _ in kept], matrix), codes), 1)
+    w: Any = np.ones(len(codes), dtype=np.intp)
+    if sample_weight is not None:
+        w = as_weights(sample_weight, len(codes))
+    kept = c45_rules(originals, matrix, codes, w, confidence)
+    counts = np.zeros((len(kept), len(classes)), dtype=w.dtype)
+    np.add.at(counts, (first_match([body for body, _ in kept], matrix), codes), w)
     rules = [
-        make_rule(body, code, decided, classes, len(codes))
+        make_rule(body, code, decided, classes, w.sum().item())
         for (body, code), decided in zip(kept, counts, strict=True)
     ]
     return RuleList(tuple(rules), tree.schema, classes)
@@ -118,12 +123,13 @@ def _paths(tree: Tree) -> Iterator[tuple[Body, Node]]:
 
 
 def _simplify(
-    body: Body, matrix: Floats, wrong: Mask, confidence: float
+    body: Body, matrix: Floats, wrong: Mask, w: Floats, confidence: float
 ) -> tuple[Body, float]:
     """What is left of ``body``, at least one condition, and the bound on its error."""
 
     def bound(covered: Mask) -> float:
-        errors, n = int(wrong[covered].sum()), int(covered.sum())
+        errors = w[covered & wrong].sum().item()
+        n = errors + w[covered & ~wrong].sum().item()
         return error_upper_bound(errors, n, confidence, method="exact") if n else 1.0
 
     fails = [~satisfied((condition,), matrix) for condition in body]
@@ -140,15 +146,18 @@ def _simplify(
     return body, lowest
 
 
-def _select(rules: list[Draft], matrix: Floats, codes: Integers) -> list[Draft]:
+def _select(
+    rules: list[Draft], matrix: Floats, codes: Integers, w: Floats
+) -> list[Draft]:
     """Add a default and, from the last rule back, keep those that save errors."""
     first = first_match([body for body, _ in rules], matrix)
-    default = int(np.bincount(codes[first < 0] if first.min() < 0 else codes).argmax())
+    left_over = w * (first < 0)
+    default = int(np.bincount(codes, left_over if left_over.any() else w).argmax())
     kept: list[Draft] = [((), default)]
     otherwise = np.full(len(codes), default)
     for position, (body, code) in reversed(list(enumerate(rules))):
         mine = first == position
-        if (codes[mine] == code).sum() > (codes[mine] == otherwise[mine]).sum():
+        if w[mine & (codes == code)].sum() > w[mine & (codes == otherwise)].sum():
             kept.append((body, code))
             otherwise[satisfied(body, matrix)] = code
     return kept[::-1]

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from mlsteps.arrays import Floats, Integers, Labels, Table
+from mlsteps.base import with_exact_ties
 from mlsteps.constraints import Integer, constrained
 from mlsteps.tables import Schema, encode_by_name, require_encoded
 from mlsteps.trees._node import Node, Split, format_weight, pick
@@ -79,7 +80,11 @@ class Tree:
         leaves, rows, shares = arrays.reach_leaves(matrix)
         pieces = arrays.value.take(leaves, axis=1) * shares
         totals = [np.bincount(rows, piece, len(matrix)) for piece in pieces]
-        return np.array(totals, dtype=np.float64).T
+        values = np.array(totals, dtype=np.float64).T
+        if len(rows) > len(matrix):
+            in_pieces = np.bincount(rows) > 1
+            values[in_pieces] = with_exact_ties(values[in_pieces])
+        return values
 
     def apply(self, matrix: Floats) -> Integers:
         """For each encoded row, the leaf that receives the largest share of it."""
