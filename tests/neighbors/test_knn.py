@@ -108,8 +108,8 @@ def test_kneighbors_needs_a_fit_and_enough_rows():
 
 
 def test_weighted_votes_that_tie_on_paper_go_to_the_first_class():
-    """1/n = 1/(n + 1) + 1/(n (n + 1))."""
-    for n, labels in product(range(1, 30), ("abb", "baa")):
-        X = [[n], [n + 1], [-n * (n + 1)]]
-        model = KNeighborsClassifier(3, weights="distance").fit(X, list(labels))
+    """1 = 1/2 + 1/3 + 1/6, though not in floating point."""
+    for n, labels in product(range(1, 10), ("abbb", "baaa")):
+        X = [[n], [2 * n], [3 * n], [-6 * n]]
+        model = KNeighborsClassifier(4, weights="distance").fit(X, list(labels))
         assert model.predict([[0]]).item() == "a"

@@ -130,3 +130,9 @@ def test_a_resit_that_repeats_the_first_sitting_is_named(tmp_path, capsys):
     assert "The confusion problem is also that of seed 10149." in said
     fresh = int(re.search(r"use --seed (\d+)", said)[1])
     assert settings(tmp_path, fresh, "confusion") != first
+
+
+def test_a_topic_that_the_other_paper_lacks_is_no_repeat(tmp_path, capsys):
+    settings(tmp_path, 10149, "neighbors")
+    settings(tmp_path, 10150, "confusion")
+    assert "problem is" not in capsys.readouterr().out

@@ -1117,9 +1117,32 @@ def test_a_renamed_old_row_of_unreadable_work_stays_one_student(regrade):
 def test_an_unusable_upload_does_not_wipe_a_mark(regrade):
     regrade({"Di.ipynb": None})
     for _ in range(2):
-        rows, said = regrade({"Di.ipynb": b"{"})
+        rows, said = regrade({"Di.ipynb": b"{", "Ed.ipynb": None})
         assert rows["Di"]["mark"] == "3"
         assert "Di: The notebook graded before still counts" in said
         assert rows["Di"]["notes"].count("still counts") == 1
     rows, _ = regrade({"Di.ipynb": None})
     assert "still counts" not in rows["Di"]["notes"]
+
+
+def test_another_weeks_download_changes_nothing(regrade):
+    before, _ = regrade({"Di.ipynb": None})
+    rows, said = regrade({"Di.ipynb": as_file(nbformat.v4.new_notebook())})
+    assert "Is that the right lab?" in said
+    assert rows == before
+
+
+def test_two_new_notebooks_wait_for_the_teachers_choice(regrade, solved):
+    regrade({"Di/a.ipynb": None})
+    (other := solved()).cells.append(nbformat.v4.new_code_cell("x = 1"))
+    rows, said = regrade(
+        {"Di/a.ipynb": None, "Di/b.ipynb": as_file(other), "Ed/a.ipynb": None}
+    )
+    assert rows["Di"]["status"] == "not graded"
+    assert "Di is no longer graded. Several notebooks" in said
+
+
+def test_an_old_check_that_nobody_passed_leaves_out_of_the_teachers(regrade):
+    rows, said = regrade({"Bo.ipynb": None}, "Bo,1,6,graded,Bo.ipynb,01-sums,1,0\n")
+    assert rows["Bo"]["mark"] == "0.5"
+    assert "Bo had 1 of 6, which is kept as 0.5 of 3." in said

@@ -352,6 +352,9 @@ def test_percentages_above_100_can_be_read_like_themselves(tmp_path):
         ("0.5% 1.5% 2.5%", "0.75", None),
         ("1.5 2.5 3.5 7.5", "2.5% 85%", None),
         ("0.25 0.5 0.75 3.5 7", "3.5%", None),
+        ("0.25 0.5 0.75", "0.25% 0.5%", None),
+        ("10% 20% 90%", "1", None),
+        ("0.002 0.005 0.5", "0.4%", [0.004]),
         ("1% 2% 5% 50%", "0.5", [0.5]),
         ("10% 20% 30%", "0.45 0", [0.45, 0]),
         ("50% 90% 130%", "1.35 0.8", [1.35, 0.8]),
@@ -378,3 +381,8 @@ def test_a_percent_sign_may_come_or_go_only_on_the_same_scale(
 def test_a_rooms_number_does_not_make_a_thousand_into_one(tmp_path):
     with pytest.raises(ValueError, match=r"could be 1\.25 or 1250"):
         predicted(tmp_path, "x,y\n900,5\n2000,7\n", "x;room\n1.250;2.14\n")
+
+
+def test_a_missing_model_is_named(tmp_path):
+    with pytest.raises(FileNotFoundError, match=r"There is no file at .*none\.zip"):
+        workflow.load_model(tmp_path / "none.zip")

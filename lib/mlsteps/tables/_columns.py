@@ -214,10 +214,11 @@ class Converter:
             differs = not _are_shares(now, then, reach=1.1)
         elif unit == "%" and not earlier:
             # 95 may have been written for 95%. A few new rows seldom reach the maximum.
-            is_blank = self.like[name].count() == 0
-            differs = is_blank or (
-                then.max() > 1 and not _are_shares(then, now, reach=4)
-            )
+            if then.max() > 1:
+                differs = not _are_shares(then, now, reach=4)
+            else:  # These are shares, or else rates such as 0.5 for 0.5%.
+                is_rate = now.max() < min(then.median() / 30, 0.01)
+                differs = is_rate or self.like[name].count() == 0
         else:
             differs = bool(unit and earlier and unit != earlier)
         if differs:
@@ -270,7 +271,7 @@ def _are_shares(
     beside 90% and 130%, but 1.2 beside 2% and 5% is not, nor is a whole number.
     Above 1, they may be up to ``reach`` times the largest that is known.
     """
-    if bare.empty or bare.max() <= min(known.max(), 1):
+    if bare.empty or (bare.max() < 1 and bare.max() <= known.max()):
         return True
     is_beyond = not bare.max() <= reach * known.max() or (bare % 1 == 0).all()
     return not ((bare.max() > 1 and is_beyond) or bare.median() > 4 * known.median())

@@ -118,9 +118,12 @@ def load_model(path: str | PathLike[str], *, any_version: bool = False) -> Any:
     release of mlsteps or scikit-learn is refused, since it could predict wrongly in
     silence. Only a version's last number may differ, unless ``any_version`` is set.
 
-    >>> load_model("no such file.zip")  # doctest: +ELLIPSIS
-    Traceback (most recent call last):
-    FileNotFoundError: There is no file at ...
+    >>> from tempfile import TemporaryDirectory
+    >>> from mlsteps import trees
+    >>> with TemporaryDirectory() as folder:
+    ...     tree = trees.DecisionTreeClassifier(max_depth=2).fit([[1], [2]], [0, 1])
+    ...     load_model(save_model(tree, Path(folder, "tree.zip")))
+    DecisionTreeClassifier(max_depth=2)
     """
     return load_contents(path, any_version)["model"]
 

@@ -6,6 +6,7 @@ seed avoids it.
 
 import re
 from collections.abc import Sequence
+from html import unescape
 from pathlib import Path
 
 from mlsteps.teaching.exams.problem import Kind, Problem
@@ -14,15 +15,21 @@ _SEEDS_TRIED = 30
 
 
 def repeats(seed: int, kinds: Sequence[Kind], folder: Path) -> list[str]:
-    """A line for each problem that the practice page, or a seed in ``folder``, has too.
+    """A line for each problem that the practice page, or a paper in ``folder``, has.
 
     The last line suggests a seed that repeats nothing, if one is near.
     """
-    names = (re.fullmatch(r"exam-(\d+)(-key)?", p.stem) for p in folder.glob("*.html"))
-    others = sorted({int(name[1]) for name in names if name} - {seed})
+    papers = {
+        int(name[1]): unescape(path.read_text("utf-8", errors="replace"))
+        for path in sorted(folder.glob("*.html"))
+        if (name := re.fullmatch(r"exam-(\d+)(-key)?", path.stem))
+    }
     seen: dict[tuple[str, str], str] = {}
     for kind in kinds:
-        places = [(f"also that of seed {n}", kind.problem(n)) for n in others]
+        others = [n for n, page in papers.items() if f". {kind.title}</h2>" in page]
+        places = [
+            (f"also that of seed {n}", kind.problem(n)) for n in others if n != seed
+        ]
         places += [("solved on the practice page", p) for p in kind.practice_problems()]
         seen |= {(kind.name, _text(problem)): place for place, problem in places}
 

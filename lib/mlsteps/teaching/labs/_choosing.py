@@ -17,6 +17,10 @@ from mlsteps.teaching.labs._submission import (
 from mlsteps.teaching.labs.lab import Lab
 
 
+class SeveralNotebooksError(UngradableError):
+    """Each could be graded, and the teacher must say which."""
+
+
 def choose(uploads: list[Upload], lab: Lab) -> tuple[Submission, list[str]]:
     """The submission, with any text from a web form on top, and notes on the rest."""
     found: list[Submission] = []
@@ -39,7 +43,9 @@ def choose(uploads: list[Upload], lab: Lab) -> tuple[Submission, list[str]]:
         )
     if len(found) > 1:
         names = ", ".join(sorted(PurePosixPath(s.path).name for s in found))
-        raise UngradableError(f"Several notebooks answer this lab: {names}. Keep one.")
+        raise SeveralNotebooksError(
+            f"Several notebooks answer this lab: {names}. Keep one."
+        )
 
     (chosen,) = found
     notes = [why for name, why in problems.items() if name.endswith((".ipynb", ".zip"))]

@@ -8,7 +8,7 @@ from mlsteps.teaching.errors import TeachingError
 from mlsteps.teaching.labs._deliveries import Student, students_called
 from mlsteps.teaching.labs._marking import Marks
 from mlsteps.teaching.labs._rows import OWN, Row, as_row
-from mlsteps.teaching.labs._spreadsheet import is_statistic, number_in, read_rows
+from mlsteps.teaching.labs._spreadsheet import is_statistic, number_in, read_named_rows
 from mlsteps.teaching.labs._totals import Result, results_in
 from mlsteps.teaching.labs.gradebook import Edit, Gradebook, Record
 
@@ -22,8 +22,7 @@ Fields = dict[str, object]
 
 def labs_marked_in(path: Path) -> set[str]:
     """The labs for which a sheet holds any mark."""
-    header, *lines = read_rows(path) if path.is_file() else [[]]
-    rows = [dict(zip(map(str.strip, header), line, strict=True)) for line in lines]
+    rows = read_named_rows(path) if path.is_file() else []
     return {row.get("lab", "").strip() for row in rows if row.get("mark")} - {""}
 
 
@@ -41,7 +40,7 @@ def carry_over(rows: list[Row], book: Gradebook) -> tuple[list[Edit], list[str]]
     changes, absent, usual = [], [], _usual_maximum(old)
     # If the checks are worth what they were, any other out_of is the teacher's own.
     most = sum(book.scheme().points.values())
-    untouched = most if _best_of_each_check(old) == most else usual or most
+    untouched = most if _has_checks(old, book.scheme().points) else usual or most
     for student, row in old.items():
         file = row.get("file", "").removeprefix("'")
         owner = _owner_of(file) if file and not student.id else student
@@ -111,7 +110,8 @@ def _mark(
     if _was_typed(row) or out_of != untouched:
         # Work that this folder has yet to see is not work that has changed.
         seen = None if result.record.marks.notes == [_ABSENT] else result.handed_in
-        return fields | {"mark": mark, "seen:mark": seen}, ""
+        kept = f"{result.name} had {had}, which is kept as {mark:g} of {most:g}."
+        return fields | {"mark": mark, "seen:mark": seen}, kept * (out_of != most)
     if result.mark is None:
         return fields | {"old mark": mark}, ""
     return earlier, f"{said} To keep the earlier mark, type {mark:g} into marks.csv."
@@ -165,10 +165,12 @@ def _was_typed(row: Row) -> bool:
     return not is_sum or any(scores.get(name) for name in failed)
 
 
-def _best_of_each_check(old: dict[Student, Row]) -> float:
+def _has_checks(old: dict[Student, Row], points: dict[str, float]) -> bool:
+    """Whether the sheet shows these very checks, as far as anyone passed them."""
     scores = [_scores(row) for row in old.values()]
     names = {name for own in scores for name in own}
-    return sum(max(own.get(name, 0) for own in scores) for name in names)
+    best = {name: max(own.get(name, 0) for own in scores) for name in names}
+    return names == set(points) and all(best[n] in (0, points[n]) for n in names)
 
 
 def _scores(row: Row) -> dict[str, float]:

@@ -70,3 +70,8 @@ def number_in(cell: str) -> float | None:
 def is_statistic(name: str) -> bool:
     """Whether a row so named, or with no name, is of sums or averages."""
     return bool(_STATISTIC.fullmatch(name.strip()))
+
+
+def read_named_rows(path: Path) -> list[dict[str, str]]:
+    header, *lines = read_rows(path)
+    return [dict(zip(map(str.strip, header), line, strict=True)) for line in lines]

@@ -27,7 +27,7 @@ from mlsteps.teaching.labs._spreadsheet import (
     from_text,
     is_statistic,
     number_in,
-    read_rows,
+    read_named_rows,
 )
 from mlsteps.teaching.labs._totals import Result, results_in
 from mlsteps.teaching.labs.gradebook import Edit, Gradebook, Record, digest
@@ -55,8 +55,7 @@ def take_in_edits(book: Gradebook, report: Callable[[str], None]) -> None:
         return
     if (version := checksum(path.read_bytes())) == written["last seen"]:
         return
-    header, *lines = read_rows(path)
-    rows = [dict(zip(map(str.strip, header), line, strict=True)) for line in lines]
+    rows = read_named_rows(path)
     if not written["revisions"]:  # The file may have outlived its gradebook.
         current = {r.record.student.key: as_row(r) for r in results_in(book)}
         for name in {row.get("revision", "").strip() for row in rows} - {""}:

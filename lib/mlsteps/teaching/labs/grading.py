@@ -10,7 +10,7 @@ import joblib
 from mlsteps import __version__
 from mlsteps.teaching.errors import TeachingError
 from mlsteps.teaching.labs._checking import run_notebook
-from mlsteps.teaching.labs._choosing import choose
+from mlsteps.teaching.labs._choosing import SeveralNotebooksError, choose
 from mlsteps.teaching.labs._deliveries import HandIn, Upload, open_delivery
 from mlsteps.teaching.labs._marking import Marks, mark
 from mlsteps.teaching.labs._old_marks import labs_marked_in
@@ -95,8 +95,11 @@ def grade_class(
         )
     with open_delivery(source) as hand_ins:
         new = {h.student.key: _read(h, lab, book, report) for h in hand_ins}
-    if not any(record.submission for record in new.values()):
+    n_submitted = len(new)
+    fresh = {k: r for k, r in new.items() if not any(_KEPT in x for x in r.remarks)}
+    if not any(record.submission for record in fresh.values()):
         report(f"None of these is a notebook for {lab.name}. Is that the right lab?")
+        new = fresh  # The slip may be the teacher's, so no student is told of it.
     conditions = grader.digest()
     if not book.exists or book.load("lab.json").get("conditions") != conditions:
         report(f"Trying the solution of {lab.name}")
@@ -111,7 +114,9 @@ def grade_class(
         elif record.student.key in new:
             book.set_record(record)
     jobs = max(1, min(jobs or joblib.cpu_count(), len(stale)))
-    report(f"{lab.name}: {len(new)} submitted, {len(stale)} to run, {jobs} at a time")
+    report(
+        f"{lab.name}: {n_submitted} submitted, {len(stale)} to run, {jobs} at a time"
+    )
     # Each is stored as it finishes, so an interrupted run goes on where it stopped.
     for done, record in enumerate(_grade_all(grader, stale, jobs), start=1):
         book.set_record(record)
@@ -155,7 +160,9 @@ def _read(hand_in: HandIn, lab: Lab, book: Gradebook, report: Report) -> Record:
     try:
         submission, remarks = choose(hand_in.uploads, lab)
     except UngradableError as error:
-        if before and before.submission:
+        if before and before.submission and isinstance(error, SeveralNotebooksError):
+            report(_printable(f"{student.name} is no longer graded. {error}"))
+        elif before and before.submission:
             said = f"{_KEPT} {error}"
             report(_printable(f"{student.name}: {said}"))
             remarks = [text for text in before.remarks if not text.startswith(_KEPT)]
