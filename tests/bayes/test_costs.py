@@ -112,6 +112,7 @@ def test_unusable_distributions_are_refused(laws):
 
 def test_equal_costs_on_paper_go_to_the_first_class():
     for a, b in product(range(1, 10), repeat=2):
-        model = MinimumCostClassifier(NaiveBayes(), [[0, b], [a, 0]])
-        model.fit([["x"]] * (a + b), ["a"] * a + ["b"] * b)
-        assert model.predict([["x"]]).item() == "a"
+        for costs in [[0, b], [a, 0]], [[0, b], [0, -a]]:
+            model = MinimumCostClassifier(NaiveBayes(), costs)
+            model.fit([["x"]] * (a + b), ["a"] * a + ["b"] * b)
+            assert model.predict([["x"]]).item() == "a"

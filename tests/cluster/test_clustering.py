@@ -158,7 +158,8 @@ def test_a_component_without_rows_takes_none():
     two = GaussianMixture(2, means_init=starts[:2]).fit(X)
     for rows in (X, X[::-1]):
         three = GaussianMixture(3, means_init=starts).fit(rows)
-        assert three.weights_[2] < 1e-12
+        assert three.weights_[2] == 0
+        assert three.predict(100 * X).tolist() == two.predict(100 * X).tolist()
         assert three.score_samples(X) == pytest.approx(two.score_samples(X))
 
 

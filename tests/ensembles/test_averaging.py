@@ -138,3 +138,11 @@ def test_ranks_of_any_width_find_the_thresholds_of_scikit_learn(n_rows):
     ours = RandomForestRegressor(1, bootstrap=False, **options).fit(X, y)
     theirs = peer.RandomForestRegressor(1, bootstrap=False, **options).fit(X, y)
     assert ours.predict(X) == pytest.approx(theirs.predict(X))
+
+
+@pytest.mark.parametrize(
+    ("member", "cause"), [(DummyRegressor(), "predicts numbers"), (10, "got 10")]
+)
+def test_a_member_that_is_no_classifier_is_named(member, cause):
+    with pytest.raises(TypeError, match=cause):
+        BaggingClassifier(member).fit([[1], [2], [3], [4]], [0, 0, 1, 1])

@@ -149,3 +149,13 @@ def test_the_interval_of_a_percentage_is_not_cut_off_at_1():
         for metric in (accuracy, evaluation.accuracy_score)
     )
     assert percent == pytest.approx(100 * share)
+
+
+def test_rounding_does_not_break_a_tie_between_models():
+    scores = {"a": [0.1, 0.2], "b": [0.15, 0.15], "baseline": [0.5, 0.5]}
+    estimates = {
+        name: evaluation.Estimate("error rate", np.array(own), 10, 10)
+        for name, own in scores.items()
+    }
+    assert estimates["a"].mean > estimates["b"].mean
+    assert evaluation.Ranking(estimates, {}).best == "a"

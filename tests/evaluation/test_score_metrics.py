@@ -227,3 +227,13 @@ def test_a_metric_may_call_a_function_whose_variables_are_not_all_set():
     found = evaluation.cross_validate(GaussianNB(), X, y, **options)
     set_later = np.nan
     assert found.scores == pytest.approx(expected(GaussianNB(), "roc_auc"))
+
+
+def test_a_test_set_of_one_class_keeps_the_metrics_positive_class():
+    model = LogisticRegression().fit([[0], [1], [2], [3]], list("aabb"))
+    brier = partial(metrics.brier_score_loss, pos_label="a")
+    found = evaluation.final_test(
+        model, [[0], [1]], ["a", "a"], metric=brier, n_resamples=20
+    )
+    expected = np.mean((1 - model.predict_proba([[0], [1]])[:, 0]) ** 2)
+    assert found.score == pytest.approx(expected)

@@ -8,7 +8,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from mlsteps import evaluation
+from mlsteps import datasets, evaluation, trees
 
 rng = np.random.default_rng(0)
 X = pd.DataFrame(rng.normal(size=(80, 20))).add_prefix("c")
@@ -68,3 +68,24 @@ def test_a_random_search_repeats_with_its_seed():
 def test_a_faulty_grid_is_named(grid, message):
     with pytest.raises((ValueError, TypeError), match=message):
         evaluation.tune(MODEL, grid, X, y)
+
+
+def test_settings_that_make_equally_many_mistakes_go_in_order():
+    X, y = datasets.load("iris")
+    tree, grid = trees.DecisionTreeClassifier(), {"max_depth": [2, 3, 4]}
+    tuning = evaluation.tune(tree, grid, X.assign(id=range(150)), y, random_state=1)
+    mistakes = (150 * tuning.trials["error rate"]).round()
+    pairs = list(zip(mistakes, tuning.trials.max_depth, strict=True))
+    assert mistakes[0] == mistakes[1]
+    assert pairs == sorted(pairs)
+    assert tuning.model.max_depth == tuning.settings["max_depth"] == pairs[0][1]
+    assert tuning.left_out == ("id",)
+
+
+def test_too_few_groups_inside_and_a_list_of_grids_are_named():
+    tree, grid = trees.DecisionTreeClassifier(), {"max_depth": [1, 2]}
+    X, y = datasets.load("penguins")
+    with pytest.raises(ValueError, match=r"groups \(2\) for inner_cv=3"):
+        evaluation.tune(tree, grid, X, y, groups="island", cv=3)
+    with pytest.raises(TypeError, match="one dict"):
+        evaluation.tune(tree, [grid], X, y)

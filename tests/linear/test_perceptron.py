@@ -110,3 +110,24 @@ def test_only_a_clean_pass_is_convergence(max_iter, n_iter):
     """Li Hang's example makes its last update in the fifth pass."""
     model = Perceptron("pocket", max_iter=max_iter).fit(*datasets.load("three_points"))
     assert (model.n_iter_, model.converged_) == (n_iter, max_iter > 5)
+
+
+@pytest.mark.parametrize("variant", ["plain", "pocket"])
+@pytest.mark.parametrize("zero_score", ["mistake", "positive", "negative"])
+@pytest.mark.parametrize("y", [[0, 1, 1, 1], [0, 0, 0, 1], [1, 1, 1, 0], [1, 0, 0, 0]])
+def test_a_converged_model_gets_every_gate_right(variant, zero_score, y):
+    X = [[0, 0], [0, 1], [1, 0], [1, 1]]
+    model = Perceptron(variant, eta0=0.1, zero_score=zero_score).fit(X, y)
+    assert model.predict(X).tolist() == y
+
+
+@pytest.mark.parametrize("variant", ["pocket", "averaged", "voted"])
+def test_the_rate_changes_no_prediction_on_whole_numbers(variant):
+    rng, grid = np.random.default_rng(0), np.indices((6, 6)).reshape(2, -1).T
+    for _ in range(100):
+        X, y = rng.integers(0, 4, (4, 2)), [0, 1, 0, 1]
+        one, tenth = (
+            Perceptron(variant, eta0=rate, max_iter=10).fit(X, y).predict(grid)
+            for rate in (1, 0.1)
+        )
+        assert one.tolist() == tenth.tolist()

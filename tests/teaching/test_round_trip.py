@@ -1127,7 +1127,7 @@ def test_an_unusable_upload_does_not_wipe_a_mark(regrade):
 
 def test_another_weeks_download_changes_nothing(regrade):
     before, _ = regrade({"Di.ipynb": None})
-    rows, said = regrade({"Di.ipynb": as_file(nbformat.v4.new_notebook())})
+    rows, said = regrade({"Ed.ipynb": as_file(nbformat.v4.new_notebook())}, status=1)
     assert "Is that the right lab?" in said
     assert rows == before
 
@@ -1135,9 +1135,7 @@ def test_another_weeks_download_changes_nothing(regrade):
 def test_two_new_notebooks_wait_for_the_teachers_choice(regrade, solved):
     regrade({"Di/a.ipynb": None})
     (other := solved()).cells.append(nbformat.v4.new_code_cell("x = 1"))
-    rows, said = regrade(
-        {"Di/a.ipynb": None, "Di/b.ipynb": as_file(other), "Ed/a.ipynb": None}
-    )
+    rows, said = regrade({"Di/a.ipynb": None, "Di/b.ipynb": as_file(other)})
     assert rows["Di"]["status"] == "not graded"
     assert "Di is no longer graded. Several notebooks" in said
 

@@ -17,7 +17,6 @@ from sklearn.utils import Tags, get_tags
 from sklearn.utils.validation import check_is_fitted
 
 from mlsteps.arrays import Floats, Labels, Table
-from mlsteps.base import with_exact_ties
 from mlsteps.bayes._posterior import Priors, as_priors
 from mlsteps.constraints import Number
 from mlsteps.evaluation import confusion_matrix
@@ -71,7 +70,10 @@ class MinimumCostClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
 
     def predict(self, X: Table) -> Labels:
         """The cheapest class for each row; a tie goes to the first class."""
-        cheapest = with_exact_ties(-self.predict_costs(X)).argmax(axis=1)
+        p = self.predict_proba(X)
+        costs, rounding = p @ self.costs_, 1e-12 * p @ np.abs(self.costs_)
+        least = (costs + rounding).min(axis=1, keepdims=True)
+        cheapest = (costs - rounding <= least).argmax(axis=1)
         return np.asarray(self.classes_[cheapest])
 
     @property

@@ -172,7 +172,7 @@ class BeliefNetwork:
 
         Each argument is a name or several names. ``given`` may also be evidence.
         """
-        if isinstance(given, pd.Series) and given.index.dtype.kind == "O":
+        if isinstance(given, pd.Series) and not given.isin([*self._nodes]).all():
             given = dict(given)  # a row of a table, and no list of names
         if isinstance(given, Mapping):
             given = list(self._observed(given))

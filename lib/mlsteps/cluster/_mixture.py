@@ -50,7 +50,8 @@ def e_step(
         mahalanobis_squared = np.einsum("ij,ij->i", whitened, whitened)
         log_normalizer = np.log(root.diagonal() * math.sqrt(2 * math.pi)).sum()
         # ln π_c + ln f_c(x), where f_c is the component's normal density.
-        log_joint[c] = math.log(weights[c]) - log_normalizer - mahalanobis_squared / 2
+        log_weight = math.log(weights[c]) if weights[c] else -math.inf
+        log_joint[c] = log_weight - log_normalizer - mahalanobis_squared / 2
     highest = log_joint.max(axis=0)  # Log-sum-exp: now not every exponential is 0.
     joint = np.exp(log_joint - highest)
     total = joint.sum(axis=0)
@@ -64,12 +65,12 @@ def m_step(
 
     ``responsibilities`` is as ``e_step`` gives it, in shape (components, rows).
     """
-    # A component that has lost every row spreads over all of them, with no weight.
-    is_empty = responsibilities.sum(axis=1, keepdims=True) < 1e-100
-    if is_empty.any():
-        responsibilities = np.where(is_empty, 1e-200, responsibilities)
     sizes = responsibilities.sum(axis=1)
-    weights, means = sizes / sizes.sum(), responsibilities @ X / sizes[:, None]
+    weights = sizes / sizes.sum()
+    if (empty := sizes < 1e-100).any():  # It weighs 0, and takes the table's shape.
+        responsibilities = np.where(empty[:, None], 1.0, responsibilities)
+        weights[empty], sizes[empty] = 0, len(X)
+    means = responsibilities @ X / sizes[:, None]
     covariances = np.empty((len(means), X.shape[1], X.shape[1]))
     for c, shares in enumerate(responsibilities):
         deviations = (X - means[c]) * np.sqrt(shares)[:, None]

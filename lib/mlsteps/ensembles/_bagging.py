@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Self, TypeAlias
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.base import clone, is_classifier
+from sklearn.base import clone, is_classifier, is_regressor
 from sklearn.utils import Tags, get_tags
 
 from mlsteps.arrays import Floats, Integers, Labels, Mask, Seed, Table
@@ -152,6 +152,11 @@ class Bagging(Averaging):
 
     def _member_fitter(self, inputs: Any, table: Sample) -> MemberFitter:
         model = clone(self._model())
+        if is_classifier(self) and is_regressor(model):
+            raise TypeError(
+                f"{type(model).__name__} predicts numbers. Bag a classifier instead, "
+                "or use BaggingRegressor."
+            )
         y = self.classes_[table.y] if isinstance(self, Classifier) else table.y
         seeded = [name for name in model.get_params() if name.endswith("random_state")]
         # To a tree, the copies of a row would be evidence that its rare level matters.
@@ -166,7 +171,13 @@ class Bagging(Averaging):
         return matrix if numeric else as_frame(X).to_numpy(dtype=object)
 
     def _model(self) -> Any:
-        return self._default() if self.estimator is None else self.estimator
+        model = self._default() if self.estimator is None else self.estimator
+        if not hasattr(model, "__sklearn_tags__"):
+            raise TypeError(
+                "The first argument, estimator, must inherit from base.Classifier, "
+                f"base.Regressor or scikit-learn's BaseEstimator; got {model!r}."
+            )
+        return model
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -79,9 +79,9 @@ class RandomForestClassifier(Forest, AveragingClassifier):
     """Bagged trees, made to differ by a fresh draw of ``max_features`` at each node.
 
     ``max_bins``, missing cells and rare levels are as in ``GradientBoostingRegressor``.
-    Other parameters are those of ``DecisionTreeClassifier`` and ``BaggingClassifier``.
-    ``min_samples_leaf`` counts a row once, however often it was drawn. ``estimators_``
-    holds a ``trees.Tree`` for each member.
+    Other parameters are those of ``DecisionTreeClassifier`` and ``BaggingClassifier``,
+    but for the gain ratio. ``min_samples_leaf`` counts a row once, however often it was
+    drawn. ``estimators_`` holds a ``trees.Tree`` for each member.
 
     >>> from mlsteps import datasets
     >>> forest = RandomForestClassifier(20, oob_score=True, random_state=0)

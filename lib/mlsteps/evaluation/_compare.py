@@ -26,7 +26,12 @@ from mlsteps.evaluation._problem import (
     require_model,
 )
 from mlsteps.evaluation._report import figure, template
-from mlsteps.evaluation._resampling import Estimate, estimate_each, mean_and_interval
+from mlsteps.evaluation._resampling import (
+    Estimate,
+    best_first,
+    estimate_each,
+    mean_and_interval,
+)
 from mlsteps.evaluation._scoring import Metric
 from mlsteps.evaluation._significance import (
     LEVEL,
@@ -62,6 +67,7 @@ def compare_pair(
 ) -> Comparison:
     """Cross-validate two learners on the same splits, and test the difference.
 
+    ``test`` is the ``"corrected"`` resampled t test, the ``"paired"`` or the ``"5x2"``.
     By default ``cv`` is 10 repeats of 10 folds for the corrected test, and 10 folds for
     the paired test. The 5x2 test makes its own splits. ``names`` go into the sentence,
     and the other arguments, and the care about leaks, are those of ``compare``.
@@ -254,8 +260,8 @@ class Ranking:
 
     @cached_property
     def _order(self) -> list[str]:
-        means = {name: estimate.mean for name, estimate in self.estimates.items()}
-        return sorted(means, key=means.__getitem__, reverse=self.higher_is_better)
+        names, means = [*self.estimates], [e.mean for e in self.estimates.values()]
+        return [names[i] for i in best_first(means, self.higher_is_better)]
 
     def _interval(self, name: str) -> tuple[float, float, float]:
         if name in self.failures:

@@ -122,6 +122,7 @@ def partial_dependence(
     none, the share of rows assigned to it. At most 500 rows are used.
 
     Unlike scikit-learn's function of this name, it takes dates and whole numbers.
+    An array's columns are called ``"x0"``, ``"x1"`` and so on.
 
     >>> from mlsteps import trees
     >>> X = pd.DataFrame({"dose": [1, 1, 2, 2], "age": [0, 1, 0, 1]})

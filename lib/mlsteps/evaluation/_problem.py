@@ -159,8 +159,9 @@ class Problem:
                 f"y holds labels such as {tested[0]!r}, and none of the model's "
                 f"classes, such as {known.item(0)!r}. Code both sets in one way."
             )
-        classes = classes_in(self.y, known)
-        return replace(self, scorer=replace(self.scorer, classes=classes))
+        labels = np.array(classes_in(self.y, known), dtype=object)
+        scorer = Scorer.of(self.scorer.function, labels, has_classes=True)
+        return replace(self, scorer=replace(scorer, name=self.scorer.name))
 
     def can_score(self, rows: Integers) -> bool:
         """Whether these rows have every class, if the measure needs that."""

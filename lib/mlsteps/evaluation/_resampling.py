@@ -1,6 +1,6 @@
 """Estimate a learning method's error by fitting on some rows and testing on others."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -253,3 +253,9 @@ def _resample(groups: Integers, rng: np.random.Generator) -> Split:
         out_of_bag = np.flatnonzero(np.bincount(drawn, minlength=len(groups)) == 0)
         if len(out_of_bag) > 0:
             return drawn, out_of_bag
+
+
+def best_first(means: Iterable[float], higher_is_better: bool) -> Integers:
+    """The positions of some mean scores. Equal but for rounding, the earlier leads."""
+    rounded = np.array([float(f"{mean:.12g}") for mean in means])
+    return np.argsort(-rounded if higher_is_better else rounded, kind="stable")

@@ -1,6 +1,6 @@
 """Choose a model's settings, and estimate the error of the choosing as well."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from copy import copy
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -14,7 +14,7 @@ from mlsteps.arrays import Integers, Seed, Table
 from mlsteps.constraints import Integer, constrained
 from mlsteps.evaluation._problem import Folds, Groups, Names, Problem
 from mlsteps.evaluation._report import Sentence, figure
-from mlsteps.evaluation._resampling import Estimate, mean_and_interval
+from mlsteps.evaluation._resampling import Estimate, best_first, mean_and_interval
 from mlsteps.evaluation._scoring import Metric
 from mlsteps.evaluation._splitters import Split, TimeSeriesSplit, time_ranks
 from mlsteps.parallel import repeat
@@ -27,7 +27,8 @@ class Tuning(Sentence):
     ``model`` has the chosen ``settings``, and is fitted to all the rows. ``estimate``
     is the nested one, which is the figure to report. ``trials`` lists each setting with
     the score that it was chosen by, best first; the best of those owes something to
-    luck. ``notes`` says what was done about leaks.
+    luck. ``notes`` says what was done about leaks, and ``left_out`` names the
+    identifiers that ``model`` never saw: drop those columns before you predict.
 
     >>> from mlsteps import datasets, trees
     >>> tree, grid = trees.DecisionTreeClassifier(), {"max_depth": [1, 2]}
@@ -40,6 +41,7 @@ class Tuning(Sentence):
     estimate: Estimate
     trials: pd.DataFrame
     notes: tuple[str, ...] = ()
+    left_out: tuple[Hashable, ...] = ()
 
     def __str__(self) -> str:
         chosen = ", ".join(f"{name}={value}" for name, value in self.settings.items())
@@ -92,6 +94,8 @@ def tune(
     # Imported late: it is a noticeable wait in a browser, for every chapter.
     from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
 
+    if not isinstance(grid, Mapping):
+        raise TypeError("grid must be one dict, such as {'C': [1, 10]}.")
     problem = Problem.of(model, X, y, metric, groups, keep)
     sign = 1 if problem.scorer.is_better_when_higher(higher_is_better) else -1
     rng = np.random.default_rng(random_state)
@@ -105,6 +109,7 @@ def tune(
     if n_iter is not None:
         plan = RandomizedSearchCV(model, values, n_iter=n_iter, random_state=seed)
     plan.set_params(scoring=lambda *a: sign * problem.scorer(*a), error_score="raise")
+    plan.set_params(refit=lambda results: int(_ranked(results)[0]))
     search = _Search(problem, plan, inner_cv, _times_of(cv, X), seed)
     jobs = [*splits, (np.arange(len(problem.y)), None)]
     *scores, final = repeat(
@@ -121,10 +126,14 @@ def tune(
     results = final.cv_results_
     trials = pd.DataFrame(results["params"], dtype=object).rename(columns=full_names)
     trials[problem.measure] = sign * results["mean_test_score"]
-    order = np.argsort(results["rank_test_score"], kind="stable")
-    trials = trials.iloc[order].reset_index(drop=True)
+    trials = trials.iloc[_ranked(results)].reset_index(drop=True)
     settings = {name: final.best_params_[full] for full, name in full_names.items()}
-    return Tuning(final.best_estimator_, settings, estimate, trials, problem.notes)
+    notes, left_out = problem.notes, tuple(problem.identifiers)
+    return Tuning(final.best_estimator_, settings, estimate, trials, notes, left_out)
+
+
+def _ranked(results: Mapping[str, Any]) -> Integers:
+    return best_first(results["mean_test_score"], higher_is_better=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,6 +164,10 @@ class _Search:
             if folds := usable(part.list_splits(by_time, None)):
                 return folds
             # Shuffling these early rows cannot reach the later ones that test them.
+        if part.groups is not None and (n := part.groups.max() + 1) < self.n_folds:
+            raise ValueError(
+                f"A training part has too few groups ({n}) for inner_cv={self.n_folds}."
+            )
         if folds := usable(part.list_splits(self.n_folds, self.seed)):
             return folds
         raise ValueError(

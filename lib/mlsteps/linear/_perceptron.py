@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg.blas import ddot as dot  # For two short vectors, quicker than @.
 
-from mlsteps.arrays import Floats, Seed, Table
+from mlsteps.arrays import Floats, Labels, Seed, Table
 from mlsteps.base import one_fit_at_a_time
 from mlsteps.constraints import BOOLEAN, Choice, Constraints, Integer, Number
 from mlsteps.linear._classifier import LinearClassifier, chunks, warn_unconverged
@@ -128,17 +128,26 @@ class Perceptron(LinearClassifier):
         for positive, epoch, rows, w in self._updates(X, y):
             yield PerceptronStep(positive, epoch, rows, self.eta0 * w)
 
+    def predict(self, X: Table) -> Labels:
+        """The class with the highest score. A tie goes to the first class, except that
+        with two classes and ``zero_score="positive"``, a score of 0 is the second's.
+        """
+        if self.zero_score == "positive" and (s := self.decision_function(X)).ndim == 1:
+            return np.asarray(self.classes_[(s >= 0).astype(np.intp)])
+        return super().predict(X)
+
     def _updates(self, X: Table, y: ArrayLike) -> Iterator[tuple[Any, ...]]:
         matrix, codes = self._start(X, y)
         with_ones = np.ascontiguousarray(np.c_[matrix, np.ones(len(matrix))])
         rng, histories = np.random.default_rng(self.random_state), []
         self.n_iter_, self.n_updates_, self.converged_ = 0, 0, True
+        at_zero = _LABEL_AT_ZERO[self.zero_score]
         # One-versus-rest. Two classes need only one perceptron, for the second.
         for code in [1] if len(self.classes_) == 2 else range(len(self.classes_)):
             labels = np.where(codes == code, 1.0, -1.0)
-            histories.append(_History(self.variant, with_ones, labels))
+            histories.append(_History(self.variant, with_ones, labels, at_zero))
             yield from self._train(self.classes_[code], histories[-1], rng)
-        weights = np.array([history.result() for history in histories])
+        weights = self.eta0 * np.array([history.result() for history in histories])
         self._voters = [h.voters() for h in histories if self.variant == "voted"]
         self.coef_, self.intercept_ = weights[:, :-1], weights[:, -1]
         if self.variant == "plain" and not self.converged_:
@@ -157,33 +166,36 @@ class Perceptron(LinearClassifier):
             rng.permutation(n).tolist() if self.shuffle else range(n)
             for _ in counted(range(self.max_iter), self.progress, unit="epoch")
         )
-        size, at_zero = self.batch_size or n, _LABEL_AT_ZERO[self.zero_score]
+        size, at_zero = self.batch_size or n, history.at_zero
         n_batches, remembers = math.ceil(n / size), self.variant != "plain"
         w = np.zeros(X.shape[1])
         for epoch, seen, rows in perceptron(w, X, labels, orders, size, at_zero):
             if remembers:  # Time is counted in batches, from the start of training.
                 time = (epoch - 1) * n_batches + (seen - 1) // size
-                history.record(self.eta0 * w, time)
+                history.record(w.copy(), time)
             self.n_updates_ += 1
             yield positive, epoch, rows, w
         # After the pass with the last update comes a clean one, if there is room.
         # There is always an update, since w = 0 cannot get both classes right.
         n_epochs = min(epoch + 1, self.max_iter)
-        history.record(self.eta0 * w, n_epochs * n_batches)  # w was changed in place.
+        history.record(w, n_epochs * n_batches)  # w was changed in place.
         self.n_iter_ = max(self.n_iter_, n_epochs)
         self.converged_ &= epoch < self.max_iter
 
     def _scores(self, matrix: Floats) -> Floats:
-        if not self._voters:
-            return super()._scores(matrix)
-        return np.column_stack([_vote(matrix, *voters) for voters in self._voters])
+        if self._voters:
+            return np.column_stack([_vote(matrix, *voters) for voters in self._voters])
+        # A score of exactly 0 must stay so, whatever rounding eta0 brought.
+        scores = super()._scores(matrix)
+        sizes = np.abs(matrix) @ np.abs(self.coef_.T) + np.abs(self.intercept_)
+        return np.where(np.abs(scores) <= 1e-15 * sizes, 0.0, scores)
 
 
 class _History:
     """What a variant remembers of each weight vector w, and of its survival time c."""
 
-    def __init__(self, variant: str, X: Floats, labels: Floats) -> None:
-        self.variant, self.X, self.labels = variant, X, labels
+    def __init__(self, variant: str, X: Floats, labels: Floats, at_zero: int) -> None:
+        self.variant, self.X, self.labels, self.at_zero = variant, X, labels, at_zero
         self.w, self.time = np.zeros(X.shape[1]), 0
         self.pocket, self.fewest_mistakes = self.w, len(X)
         self.total = np.zeros(X.shape[1])
@@ -193,7 +205,9 @@ class _History:
         """Retire the current weights, after ``time`` batches in all."""
         w, c = self.w, time - self.time
         if self.variant == "pocket":
-            mistakes = int(np.count_nonzero(self.labels * (self.X @ w) <= 0))
+            scores = self.X @ w
+            predicted = np.where(scores == 0, self.at_zero, np.sign(scores))
+            mistakes = int(np.count_nonzero(predicted != self.labels))
             if mistakes < self.fewest_mistakes:
                 self.pocket, self.fewest_mistakes = w, mistakes
         elif self.variant == "averaged":

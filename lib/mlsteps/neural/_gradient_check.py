@@ -59,7 +59,7 @@ def check_gradient(
         raise ValueError(
             f"The gradient has shape {claimed.shape}, but w has shape {measured.shape}."
         )
-    if not np.isfinite(claimed).all():
+    if not np.isfinite([claimed, measured]).all():
         return 1.0  # NaN would pass for small in a test such as `> 1e-3`.
     scale = float(np.linalg.norm(claimed) + np.linalg.norm(measured))
     overall = float(np.linalg.norm(claimed - measured)) / (scale or 1.0)

@@ -272,7 +272,7 @@ class DecisionTreeClassifier(DecisionTree, Classifier):
     :param ccp_alpha: The price of a leaf. If ``pruning`` is None, setting it selects
         ``"cost_complexity"``, as in scikit-learn; 0 cuts nothing. If it is None, that
         method takes the alpha that does best in validation, prunes the tree of all the
-        training rows with it, and keeps it as ``ccp_alpha_``.
+        training rows with it, and keeps it as ``ccp_alpha_``. Other methods ignore it.
     :param validation_fraction: The share of the rows to hold out when a validation set
         is needed and ``fit`` is given none.
     :param random_state: The seed for drawing columns and for holding rows out.

@@ -94,12 +94,16 @@ def grade_class(
             f"{book.results} holds lab {min(held)}. Choose another --out."
         )
     with open_delivery(source) as hand_ins:
-        new = {h.student.key: _read(h, lab, book, report) for h in hand_ins}
-    n_submitted = len(new)
-    fresh = {k: r for k, r in new.items() if not any(_KEPT in x for x in r.remarks)}
-    if not any(record.submission for record in fresh.values()):
-        report(f"None of these is a notebook for {lab.name}. Is that the right lab?")
-        new = fresh  # The slip may be the teacher's, so no student is told of it.
+        read = [_read(hand_in, lab, book) for hand_in in hand_ins]
+    if all(is_unusable for _, is_unusable in read):
+        doubt = f"None of these is a notebook for {lab.name}. Is that the right lab?"
+        if held:
+            causes = (note for record, _ in read[:1] for note in record.marks.notes)
+            raise TeachingError(
+                _printable(" ".join([doubt, *causes, "No mark has changed."]))
+            )
+        report(doubt)
+    new = {r.student.key: _or_earlier(r, bad, book, report) for r, bad in read}
     conditions = grader.digest()
     if not book.exists or book.load("lab.json").get("conditions") != conditions:
         report(f"Trying the solution of {lab.name}")
@@ -114,9 +118,7 @@ def grade_class(
         elif record.student.key in new:
             book.set_record(record)
     jobs = max(1, min(jobs or joblib.cpu_count(), len(stale)))
-    report(
-        f"{lab.name}: {n_submitted} submitted, {len(stale)} to run, {jobs} at a time"
-    )
+    report(f"{lab.name}: {len(new)} submitted, {len(stale)} to run, {jobs} at a time")
     # Each is stored as it finishes, so an interrupted run goes on where it stopped.
     for done, record in enumerate(_grade_all(grader, stale, jobs), start=1):
         book.set_record(record)
@@ -154,24 +156,38 @@ def _conditions(record: Record, of_grader: str) -> str:
     return digest(of_grader, submission, record.remarks)
 
 
-def _read(hand_in: HandIn, lab: Lab, book: Gradebook, report: Report) -> Record:
-    """With the last marks, which still hold if the conditions are the same."""
+def _read(hand_in: HandIn, lab: Lab, book: Gradebook) -> tuple[Record, bool]:
+    """The record, and whether the student handed in nothing that could be graded.
+
+    It has the last marks, which still hold if the conditions are the same.
+    """
     student, before = hand_in.student, book.record(hand_in.student.key)
     try:
         submission, remarks = choose(hand_in.uploads, lab)
     except UngradableError as error:
-        if before and before.submission and isinstance(error, SeveralNotebooksError):
-            report(_printable(f"{student.name} is no longer graded. {error}"))
-        elif before and before.submission:
-            said = f"{_KEPT} {error}"
-            report(_printable(f"{student.name}: {said}"))
-            remarks = [text for text in before.remarks if not text.startswith(_KEPT)]
-            return replace(before, remarks=[*remarks, said])
         file = hand_in.uploads[0].path if hand_in.uploads else ""
-        return Record(student, None, [], Marks(file, [str(error)]))
+        record = Record(student, None, [], Marks(file, [str(error)]))
+        return record, not isinstance(error, SeveralNotebooksError)
     if before is None:
-        return Record(student, submission, remarks, Marks(submission.path, []))
-    return Record(student, submission, remarks, before.marks, before.conditions)
+        return Record(student, submission, remarks, Marks(submission.path, [])), False
+    return Record(student, submission, remarks, before.marks, before.conditions), False
+
+
+def _or_earlier(
+    record: Record, is_unusable: bool, book: Gradebook, report: Report
+) -> Record:
+    """An unusable upload takes no mark away. Several notebooks wait for a choice."""
+    if record.submission:
+        return record
+    before, why = book.record(record.student.key), " ".join(record.marks.notes)
+    if not (before and before.submission):
+        return record
+    if not is_unusable:
+        report(_printable(f"{record.student.name} is no longer graded. {why}"))
+        return record
+    report(_printable(f"{record.student.name}: {_KEPT} {why}"))
+    remarks = [text for text in before.remarks if not text.startswith(_KEPT)]
+    return replace(before, remarks=[*remarks, f"{_KEPT} {why}"])
 
 
 def _grade_all(grader: Grader, records: list[Record], jobs: int) -> Iterator[Record]:
