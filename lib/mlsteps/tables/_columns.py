@@ -20,6 +20,7 @@ from mlsteps.tables._number_columns import (
     stray_among_numbers,
 )
 from mlsteps.tables._numbers import STORED_POINT, as_shown
+from mlsteps.tables._units import are_in_other_units
 
 _MISSING = {"?", "？", "n/a", "N/A", "N/a", "#N/A"}
 # What programs write for a missing cell. But NA is also Namibia, and North America.
@@ -209,19 +210,7 @@ class Converter:
         self, cells: Cells, unit: str, values: "pd.Series[Any]"
     ) -> None:
         name, earlier = cells.name, self.earlier.units.get(cells.name, "")
-        now, then = _sizes(values), _sizes(self.like[name])
-        if earlier == "%" and not unit:
-            differs = not _are_shares(now, then, reach=1.1)
-        elif unit == "%" and not earlier:
-            # 95 may have been written for 95%. A few new rows seldom reach the maximum.
-            if then.max() > 1:
-                differs = not _are_shares(then, now, reach=4)
-            else:  # These are shares, or else rates such as 0.5 for 0.5%.
-                is_rate = now.max() < min(then.median() / 30, 0.01)
-                differs = is_rate or self.like[name].count() == 0
-        else:
-            differs = bool(unit and earlier and unit != earlier)
-        if differs:
+        if are_in_other_units(values, unit, self.like[name], earlier):
             was = f"is in {earlier!r}" if earlier else "has no percent sign"
             raise ValueError(
                 f"Column {name!r} {was} in the earlier table, but here it begins with "
@@ -255,26 +244,6 @@ class Converter:
         if not proven and sep != ";" and "." not in column.text and column.in_dollars:
             return "."
         raise column.ambiguity()
-
-
-def _sizes(values: "pd.Series[Any]") -> "pd.Series[float]":
-    sizes = values.astype(float).abs()
-    return sizes[sizes > 0]
-
-
-def _are_shares(
-    bare: "pd.Series[float]", known: "pd.Series[float]", reach: float
-) -> bool:
-    """Whether sizes with no percent sign are on the scale of those that had one.
-
-    If they are not, they are a hundred times as large. So 0.12 is 12%, and 1.2 is 120%
-    beside 90% and 130%, but 1.2 beside 2% and 5% is not, nor is a whole number.
-    Above 1, they may be up to ``reach`` times the largest that is known.
-    """
-    if bare.empty or (bare.max() < 1 and bare.max() <= known.max()):
-        return True
-    is_beyond = not bare.max() <= reach * known.max() or (bare % 1 == 0).all()
-    return not ((bare.max() > 1 and is_beyond) or bare.median() > 4 * known.median())
 
 
 def _shown(cells: Cells) -> Cells:
