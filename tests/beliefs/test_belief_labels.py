@@ -120,5 +120,6 @@ def test_a_roots_table_and_a_row_of_evidence_are_taken_back():
     table = network.table("burglary")
     root = Node("burglary", table.iloc[:, ::-1], states=list(table))
     assert BeliefNetwork([root]).table("burglary").equals(table)
-    for given in (pd.Series({"alarm": "yes"}), pd.Series(["alarm"])):
+    names = pd.Index(["alarm"]).to_series()
+    for given in (pd.Series({"alarm": "yes"}), pd.Series(["alarm"]), names):
         assert not network.d_separated("burglary", "earthquake", given)

@@ -1125,9 +1125,10 @@ def test_an_unusable_upload_does_not_wipe_a_mark(regrade):
     assert "still counts" not in rows["Di"]["notes"]
 
 
-def test_another_weeks_download_changes_nothing(regrade):
+def test_another_weeks_download_changes_nothing(regrade, course):
+    other = as_file(find_lab(course.root, "3").solution)
     before, _ = regrade({"Di.ipynb": None})
-    rows, said = regrade({"Ed.ipynb": as_file(nbformat.v4.new_notebook())}, status=1)
+    rows, said = regrade({"Ed.ipynb": other}, status=1)
     assert "Is that the right lab?" in said
     assert rows == before
 
@@ -1144,3 +1145,10 @@ def test_an_old_check_that_nobody_passed_leaves_out_of_the_teachers(regrade):
     rows, said = regrade({"Bo.ipynb": None}, "Bo,1,6,graded,Bo.ipynb,01-sums,1,0\n")
     assert rows["Bo"]["mark"] == "0.5"
     assert "Bo had 1 of 6, which is kept as 0.5 of 3." in said
+
+
+def test_late_students_with_unusable_files_get_their_rows(regrade):
+    regrade({"Di.ipynb": None})
+    rows, said = regrade({"Ed/lab.pdf": b"%PDF", "Flo/lab.ipynb": b"{"})
+    assert [row["status"] for row in rows.values()] == ["graded", *["not graded"] * 2]
+    assert "right lab" not in said

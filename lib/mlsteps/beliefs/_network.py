@@ -172,8 +172,9 @@ class BeliefNetwork:
 
         Each argument is a name or several names. ``given`` may also be evidence.
         """
-        if isinstance(given, pd.Series) and not given.isin([*self._nodes]).all():
-            given = dict(given)  # a row of a table, and no list of names
+        if isinstance(given, pd.Series) and self._nodes.keys() & {*given.index}:
+            # It is a row of a table, unless it only lists names, as columns would.
+            given = list(given) if [*given] == [*given.index] else dict(given)
         if isinstance(given, Mapping):
             given = list(self._observed(given))
         one, other, seen = (

@@ -8,6 +8,8 @@ from pathlib import PurePosixPath
 from mlsteps.teaching.labs._deliveries import UNREADABLE, Upload, unzipped
 from mlsteps.teaching.labs._rebuilding import rebuild
 from mlsteps.teaching.labs._submission import (
+    OtherLabError,
+    SeveralNotebooksError,
     Submission,
     SubmittedCell,
     UngradableError,
@@ -17,20 +19,19 @@ from mlsteps.teaching.labs._submission import (
 from mlsteps.teaching.labs.lab import Lab
 
 
-class SeveralNotebooksError(UngradableError):
-    """Each could be graded, and the teacher must say which."""
-
-
 def choose(uploads: list[Upload], lab: Lab) -> tuple[Submission, list[str]]:
     """The submission, with any text from a web form on top, and notes on the rest."""
     found: list[Submission] = []
     problems: dict[str, str] = {}
+    failure = UngradableError
     for upload in _files(uploads, problems):
         try:
             rebuild(submission := read_submission(upload), lab)
             found.append(submission)
         except UngradableError as error:
             problems[upload.name] = str(error)
+            if isinstance(error, OtherLabError):
+                failure = OtherLabError
     # Students often leave a blank handout, or a second copy, beside their own.
     works = {tuple(c.source for c in rebuild(s, lab).cells): s for s in reversed(found)}
     found = [s for s in works.values() if rebuild(s, lab).has_writing] or found[:1]
@@ -38,9 +39,7 @@ def choose(uploads: list[Upload], lab: Lab) -> tuple[Submission, list[str]]:
     typed = [text for upload in uploads if upload.is_text and (text := _typed(upload))]
     if not found:
         reasons = [*problems.values()][:3] or ["No notebook was handed in."]
-        raise UngradableError(
-            " ".join([*reasons, *(f"They wrote: {t}" for t in typed)])
-        )
+        raise failure(" ".join([*reasons, *(f"They wrote: {t}" for t in typed)]))
     if len(found) > 1:
         names = ", ".join(sorted(PurePosixPath(s.path).name for s in found))
         raise SeveralNotebooksError(

@@ -16,6 +16,7 @@ from nbformat import NotebookNode
 from nbgrader.utils import compute_checksum, is_solution
 
 from mlsteps.teaching.labs._submission import (
+    OtherLabError,
     Submission,
     SubmittedCell,
     UngradableError,
@@ -181,7 +182,7 @@ def _recognize(
     has_ids = other == lab.name and not telling.isdisjoint(names)
     if not has_ids and texts.isdisjoint(c.source for c in cells):
         instead = f" It is {other[:60]}." if other != lab.name else ""
-        raise UngradableError(f"The file {file} is not lab {lab.name}.{instead}")
+        raise OtherLabError(f"The file {file} is not lab {lab.name}.{instead}")
 
     # Some editors drop ids and metadata, but a given cell still has its text, and an
     # answer still lies between the same two given cells.

@@ -13,6 +13,14 @@ class UngradableError(Exception):
     """Why a submission gets no mark. The message goes in its row."""
 
 
+class OtherLabError(UngradableError):
+    """The notebook can be read, but is not this lab."""
+
+
+class SeveralNotebooksError(UngradableError):
+    """Each could be graded, and the teacher must say which."""
+
+
 @dataclass(frozen=True)
 class SubmittedCell:
     names: list[str]

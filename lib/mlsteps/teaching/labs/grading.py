@@ -10,12 +10,14 @@ import joblib
 from mlsteps import __version__
 from mlsteps.teaching.errors import TeachingError
 from mlsteps.teaching.labs._checking import run_notebook
-from mlsteps.teaching.labs._choosing import SeveralNotebooksError, choose
+from mlsteps.teaching.labs._choosing import choose
 from mlsteps.teaching.labs._deliveries import HandIn, Upload, open_delivery
 from mlsteps.teaching.labs._marking import Marks, mark
 from mlsteps.teaching.labs._old_marks import labs_marked_in
 from mlsteps.teaching.labs._rebuilding import rebuild
 from mlsteps.teaching.labs._submission import (
+    OtherLabError,
+    SeveralNotebooksError,
     Submission,
     UngradableError,
     read_submission,
@@ -95,15 +97,14 @@ def grade_class(
         )
     with open_delivery(source) as hand_ins:
         read = [_read(hand_in, lab, book) for hand_in in hand_ins]
-    if all(is_unusable for _, is_unusable in read):
+    if all(e and not isinstance(e, SeveralNotebooksError) for _, e in read):
         doubt = f"None of these is a notebook for {lab.name}. Is that the right lab?"
-        if held:
-            causes = (note for record, _ in read[:1] for note in record.marks.notes)
-            raise TeachingError(
-                _printable(" ".join([doubt, *causes, "No mark has changed."]))
-            )
-        report(doubt)
-    new = {r.student.key: _or_earlier(r, bad, book, report) for r, bad in read}
+        if not held:
+            report(doubt)
+        elif strays := [(r, e) for r, e in read if isinstance(e, OtherLabError)]:
+            example = _printable(f"{strays[0][0].student.name}: {strays[0][1]}")
+            raise TeachingError(f"{doubt} No mark has changed. {example}")
+    new = {r.student.key: _or_earlier(r, e, book, report) if e else r for r, e in read}
     conditions = grader.digest()
     if not book.exists or book.load("lab.json").get("conditions") != conditions:
         report(f"Trying the solution of {lab.name}")
@@ -156,38 +157,34 @@ def _conditions(record: Record, of_grader: str) -> str:
     return digest(of_grader, submission, record.remarks)
 
 
-def _read(hand_in: HandIn, lab: Lab, book: Gradebook) -> tuple[Record, bool]:
-    """The record, and whether the student handed in nothing that could be graded.
-
-    It has the last marks, which still hold if the conditions are the same.
-    """
+def _read(
+    hand_in: HandIn, lab: Lab, book: Gradebook
+) -> tuple[Record, UngradableError | None]:
+    """With the last marks, which still hold if the conditions are the same."""
     student, before = hand_in.student, book.record(hand_in.student.key)
     try:
         submission, remarks = choose(hand_in.uploads, lab)
     except UngradableError as error:
         file = hand_in.uploads[0].path if hand_in.uploads else ""
-        record = Record(student, None, [], Marks(file, [str(error)]))
-        return record, not isinstance(error, SeveralNotebooksError)
+        return Record(student, None, [], Marks(file, [str(error)])), error
     if before is None:
-        return Record(student, submission, remarks, Marks(submission.path, [])), False
-    return Record(student, submission, remarks, before.marks, before.conditions), False
+        return Record(student, submission, remarks, Marks(submission.path, [])), None
+    return Record(student, submission, remarks, before.marks, before.conditions), None
 
 
 def _or_earlier(
-    record: Record, is_unusable: bool, book: Gradebook, report: Report
+    failed: Record, error: UngradableError, book: Gradebook, report: Report
 ) -> Record:
     """An unusable upload takes no mark away. Several notebooks wait for a choice."""
-    if record.submission:
-        return record
-    before, why = book.record(record.student.key), " ".join(record.marks.notes)
+    name, before = failed.student.name, book.record(failed.student.key)
     if not (before and before.submission):
-        return record
-    if not is_unusable:
-        report(_printable(f"{record.student.name} is no longer graded. {why}"))
-        return record
-    report(_printable(f"{record.student.name}: {_KEPT} {why}"))
+        return failed
+    if isinstance(error, SeveralNotebooksError):
+        report(_printable(f"{name} is no longer graded. {error}"))
+        return failed
+    report(_printable(f"{name}: {_KEPT} {error}"))
     remarks = [text for text in before.remarks if not text.startswith(_KEPT)]
-    return replace(before, remarks=[*remarks, f"{_KEPT} {why}"])
+    return replace(before, remarks=[*remarks, f"{_KEPT} {error}"])
 
 
 def _grade_all(grader: Grader, records: list[Record], jobs: int) -> Iterator[Record]:
