@@ -1,19 +1,29 @@
 """Score a finished model on rows that played no part in making it."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
-from mlsteps.arrays import Integers, Seed, Table
+from mlsteps.arrays import Floats, Integers, Seed, Table
 from mlsteps.constraints import Integer, constrained
 from mlsteps.evaluation._problem import Groups, Problem
 from mlsteps.evaluation._report import Sentence, figure
-from mlsteps.evaluation._resampling import draw_with_replacement
+from mlsteps.evaluation._resampling import draw_with_replacement, limits_of
 from mlsteps.evaluation._scoring import Metric
-from mlsteps.evaluation._significance import LEVEL, wilson_interval
+from mlsteps.evaluation._significance import (
+    LEVEL,
+    critical_value,
+    wilson_interval,
+    wilson_limit,
+)
+
+_RATES = ("error rate", "accuracy")
 
 
 @dataclass(frozen=True, repr=False)
@@ -55,9 +65,9 @@ def final_test(
     """Measure a model that is already fitted on a test set, with an interval.
 
     An error rate or an accuracy on independent rows gets Wilson's interval. Otherwise
-    the test rows, or their groups, are resampled, and the interval spans the middle of
-    the scores. That is too narrow if a few rows decide the score: a handful of some
-    class, or the largest errors on a skewed target, above all when they are squared.
+    the test rows, or their groups, are resampled to find the standard error. A share,
+    such as recall or ROC AUC, then gets Wilson's interval for as many examples as have
+    that standard error. Any other measure gets a t interval, corrected for skew.
     ``metric`` and ``groups`` are those of ``cross_validate``.
 
     >>> from mlsteps.evaluation import DummyClassifier
@@ -75,18 +85,65 @@ def final_test(
         return problem.scorer(recorded, rows, problem.y[rows])
 
     score = score_on(np.arange(n))
-    if units is None and problem.measure in ("error rate", "accuracy"):
+    result = partial(FinalScore, problem.measure, score, n=n, confidence=confidence)
+    if units is None and problem.measure in _RATES:
         wilson = wilson_interval(score, n, confidence=confidence)
-        low, high, method = wilson.low, wilson.high, "Wilson"
+        return result(wilson.low, wilson.high, method="Wilson")
+
+    def scores_on(samples: Iterable[Integers]) -> Floats:
+        return np.array([score_on(rows) for rows in samples if problem.can_score(rows)])
+
+    units = np.arange(n) if units is None else units
+    k, rng = int(units.max()) + 1, np.random.default_rng(random_state)
+    scores = scores_on(draw_with_replacement(units, rng) for _ in range(n_resamples))
+    least, most = limits_of(problem.measure, np.append(scores, score))
+    if k == 1:  # One row, or one group, cannot show how another would differ.
+        return result(least, most, method="bootstrap")
+    if math.isinf(least) and math.isinf(most):  # Claim no value that may be impossible.
+        least, most = min(score, scores.min()), max(score, scores.max())
+    t, variance = critical_value(confidence, k - 1), scores.var() * k / (k - 1)
+    if (least, most) == (0, 1):
+        size = _effective_size(problem, units, score, variance)
+        low, high = (wilson_limit(score * size, size, z) for z in (-t, t))
     else:
-        rng = np.random.default_rng(random_state)
-        units = np.arange(n) if units is None else units
-        draws = (draw_with_replacement(units, rng) for _ in range(n_resamples))
-        scores = [score_on(rows) for rows in draws if problem.can_score(rows)]
-        tail = (1 - confidence) / 2
-        low, high = np.quantile(scores, [tail, 1 - tail]).tolist()
-        method = "bootstrap"
-    return FinalScore(problem.measure, score, low, high, n, confidence, method)
+        jackknife = (np.flatnonzero(units % 100 != i) for i in range(min(k, 100)))
+        skew = _skewness(score - scores_on(jackknife))
+        low, high = (score - _hall(z, skew) * math.sqrt(variance) for z in (t, -t))
+    low, high = np.clip([low, high], [least, score], [score, most]).tolist()
+    return result(low, high, method="bootstrap")
+
+
+def _effective_size(
+    problem: Problem, units: Integers, share: float, variance: float
+) -> float:
+    """How many independent examples would measure a share with this variance."""
+    counts = pd.Series(units).groupby(problem.y).nunique()  # for each class
+    if variance < 1e-20 or share in (0, 1):  # A flawless sample has no spread to show.
+        return float(units.max() + 1 if problem.measure in _RATES else counts.min())
+    size = share * (1 - share) / variance
+    if problem.measure == "ROC AUC" and len(counts) == 2:
+        # A few positives that all rank high look surer than they are. Allow them what
+        # m positives are worth in a random ranking, whose variance is about 1 / 12m.
+        return float(min(size, 3 * np.unique(problem.y, return_counts=True)[1].min()))
+    return size
+
+
+def _skewness(influences: Floats) -> float:
+    """That of a score, given how far each part of the test set moves it."""
+    if len(influences) < 3 or np.ptp(influences) == 0:
+        return 0.0
+    u = (influences - influences.mean()) / np.ptp(influences)
+    return float(np.sum(u**3) / np.sum(u**2) ** 1.5)
+
+
+def _hall(z: float, skew: float) -> float:
+    """Turn a quantile of t into that of a skewed score's t statistic (Hall, 1992).
+
+    A sample that lacks its share of large errors has both too low a mean and too small
+    a standard error. So the interval must reach much farther up than down.
+    """
+    root = float(np.cbrt(1 + skew * (z - skew / 6)))
+    return 3 * (z - skew / 6) / (root**2 + root + 1)  # 3 (root − 1) / skew
 
 
 class _Recorded:

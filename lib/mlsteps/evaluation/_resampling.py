@@ -1,5 +1,6 @@
 """Estimate a learning method's error by fitting on some rows and testing on others."""
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from numbers import Integral
@@ -22,9 +23,10 @@ from mlsteps.evaluation._splitters import (
 )
 from mlsteps.parallel import repeat
 
-#: Measures whose intervals are cut off at 0 and 1.
-_SHARES = {"error rate", "accuracy", "balanced accuracy", "ROC AUC"}
-_SHARES |= {"precision", "average precision", "recall", "f1"}
+# Words in the name of a measure that tell its range.
+_SHARES = {"accuracy", "auc", "precision", "recall", "specificity", "f1", "fbeta"}
+_AT_MOST_ONE = {"r2", "d2", "explained", "kappa", "corrcoef"}
+_LOSSES = {"error", "loss", "cost", "brier", "deviance"}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -73,12 +75,24 @@ def mean_and_interval(own: Estimate, confidence: float) -> tuple[float, float, f
     """The interval is the corrected one, for splits that share their rows."""
     spread = corrected_standard_error(own.scores, own.n_train, own.n_test)
     margin = critical_value(confidence, len(own.scores) - 1) * spread
-    low, high = own.mean - margin, own.mean + margin
-    if own.measure in _SHARES and own.scores.max() <= 1:  # and so not a percentage
-        low, high = max(low, 0), min(high, 1)
-    elif own.measure.startswith(("mean absolute", "mean squared", "log loss")):
-        low = max(low, 0)
-    return own.mean, low, high
+    least, most = limits_of(own.measure, own.scores)
+    return own.mean, max(own.mean - margin, least), min(own.mean + margin, most)
+
+
+def limits_of(measure: str, scores: Floats) -> tuple[float, float]:
+    """The lowest and highest values of a measure, where its name and scores agree."""
+    words, least, most = set(measure.lower().split()), -math.inf, math.inf
+    if measure == "error rate" or words & _SHARES:
+        least, most = 0, 1
+    elif words & _AT_MOST_ONE:
+        most = 1
+    elif words & _LOSSES:
+        least, most = (least, 0) if "neg" in words else (0, most)
+    # Somebody's accuracy may be a percentage, and their error may have a sign.
+    return (
+        least if scores.min() >= least else -math.inf,
+        most if scores.max() <= most else math.inf,
+    )
 
 
 def cross_validate(
