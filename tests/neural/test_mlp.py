@@ -144,3 +144,9 @@ def test_early_stopping_takes_a_class_of_one_row():
     X, y = datasets.load("iris")
     model = MLPClassifier(early_stopping=True, max_iter=3, random_state=0)
     assert model.fit(X[:101], y[:101]).predict_proba(X).shape == (150, 3)
+
+
+def test_prices_that_the_network_never_reached_are_not_passed_off_as_a_fit():
+    X = np.linspace(-1, 1, 40)[:, None]
+    with pytest.warns(ConvergenceWarning, match="worse than the mean of y"):
+        MLPRegressor(8, random_state=0).fit(X, 200_000 + 50_000 * X[:, 0])

@@ -22,6 +22,7 @@ from mlsteps.evaluation._inspection import (
     worst_mistakes,
 )
 from mlsteps.evaluation._leaks import is_named_as_identifier as is_named_as_identifier
+from mlsteps.evaluation._leaks import words_in as words_in
 from mlsteps.evaluation._learning_curves import LearningCurve, learning_curve
 from mlsteps.evaluation._metrics import (
     accuracy_score,

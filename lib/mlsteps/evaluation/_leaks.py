@@ -13,8 +13,8 @@ from mlsteps.evaluation._copies import FEW, find_copies, is_copy, join_groups
 from mlsteps.tables import Schema
 
 _IDENTIFIER_NAME = re.compile(r"(^|[\W_])(?i:id)$|[a-z]I[dD]$|(编号|学号|序号|工号)$")
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-_TIME_WORD = re.compile(r"(year|month|week|day|hour|date|time|timestamp|age)s?", re.I)
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\dA-Za-z_]+")
+_TIME_WORD = re.compile(r"(year|month|week|day|hour|date|time|timestamp|age)s?")
 
 
 def find_leaks(
@@ -38,9 +38,14 @@ def is_named_as_identifier(name: Hashable) -> bool:
     return bool(_IDENTIFIER_NAME.search(str(name)))
 
 
+def words_in(name: Hashable) -> list[str]:
+    """Those of ``YearSold`` or ``year_sold``, in lower case."""
+    return [word.lower() for word in _WORD.findall(str(name))]
+
+
 def _is_named_as_time(name: str) -> bool:
     is_chinese = name.endswith(("年", "年份", "年龄"))
-    return is_chinese or any(map(_TIME_WORD.fullmatch, _WORD.findall(name)))
+    return is_chinese or any(map(_TIME_WORD.fullmatch, words_in(name)))
 
 
 def _is_identifier(name: str, cells: "pd.Series[Any]") -> bool:

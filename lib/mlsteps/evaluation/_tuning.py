@@ -1,6 +1,7 @@
 """Choose a model's settings, and estimate the error of the choosing as well."""
 
 from collections.abc import Hashable, Mapping
+from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -81,9 +82,9 @@ def tune(
 
     The whole search runs on the training part of each split of ``cv``, and its choice
     is scored on the test part. It then runs on all the rows, to give the model. The
-    inner folds respect groups and copies. They go by time if ``cv`` does, unless every
-    such fold would lack a class that the metric needs. The other arguments are those of
-    ``compare``.
+    inner folds respect groups and copies. They go by time if ``cv`` does, unless the
+    part is too short for one such fold with every class that the metric needs. The
+    other arguments are those of ``compare``.
 
     >>> from mlsteps import datasets, trees
     >>> tree, grid = trees.DecisionTreeClassifier(), {"max_depth": [1, 2]}
@@ -160,9 +161,12 @@ class _Search:
             return [fold for fold in folds if all(map(part.can_score, fold))]
 
         if self.times is not None:
-            by_time = TimeSeriesSplit(self.n_folds, time=self.times[train])
-            if folds := usable(part.list_splits(by_time, None)):
-                return folds
+            # The first training part may span a single year, or hold no finished group.
+            for k in range(self.n_folds, 0, -1):
+                by_time = TimeSeriesSplit(k, time=self.times[train])
+                with suppress(ValueError):
+                    if folds := usable(list(part.splits(by_time, None)[0])):
+                        return folds
             # Shuffling these early rows cannot reach the later ones that test them.
         if part.groups is not None and (n := part.groups.max() + 1) < self.n_folds:
             raise ValueError(

@@ -161,13 +161,23 @@ class _MLP(Learner):
             if number == best_number + self.n_iter_no_change:
                 break
         self.weights_: Floats = best
+        if trouble := self._diagnose(curve, targets):
+            warnings.warn(trouble, ConvergenceWarning, stacklevel=2)
+
+    def _diagnose(self, curve: list[float], targets: Labels) -> str:
+        """Why training failed, if it plainly did."""
         if not curve[-1] <= 10 * curve[0]:
-            warnings.warn(
+            return (
                 f"Training diverged: the loss rose from {curve[0]:.3g} to "
-                f"{curve[-1]:.3g}. Lower the learning rate, or scale the inputs.",
-                ConvergenceWarning,
-                stacklevel=2,
+                f"{curve[-1]:.3g}. Lower the learning rate, or scale the inputs."
             )
+        is_squared = isinstance(self, Regressor) and self.loss is None
+        if is_squared and curve[-1] > np.var(targets) / 2 and abs(targets).mean() > 10:
+            return (
+                "The network fits worse than the mean of y, which is too large for its "
+                "small steps. Standardize y, as TransformedTargetRegressor does."
+            )
+        return ""
 
     def layer_outputs(self, X: Table) -> list[Floats]:
         """What each of ``network_.layers`` puts out for the rows of ``X``."""

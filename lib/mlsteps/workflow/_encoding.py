@@ -28,6 +28,7 @@ class NumericEncoder(TransformerMixin, BaseEstimator):
         numbers, codes = self._parts(X)
         known = np.maximum(np.sum(~np.isnan(numbers), axis=0), 1)
         self.means_ = np.nansum(numbers, axis=0) / known
+        self.constant_ = np.fmin.reduce(numbers) == np.fmax.reduce(numbers)
         self.marked_ = np.flatnonzero(np.isnan(numbers).sum(axis=0) >= FEWEST_GAPS)
         n_many = sum(
             len(c.levels or ()) >= _MOST_CATEGORIES for c in self.schema_.columns
@@ -79,7 +80,8 @@ class NumericEncoder(TransformerMixin, BaseEstimator):
         return matrix[:, is_numeric], np.where(is_unseen, -1, matrix)[:, ~is_numeric]
 
     def _filled(self, numbers: Floats) -> Floats:
-        return np.where(np.isnan(numbers), self.means_, numbers)
+        # A column that never varied has no scale, and its weights were never trained.
+        return np.where(np.isnan(numbers) | self.constant_, self.means_, numbers)
 
 
 def on_numbers(model: Any) -> Pipeline:

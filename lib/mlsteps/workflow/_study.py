@@ -1,10 +1,11 @@
 """One table and one question: a locked test set, shared folds, and one measure."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
 
 from mlsteps import evaluation
 from mlsteps.arrays import Integers, Seed
@@ -16,7 +17,7 @@ from mlsteps.evaluation import (
     is_named_as_identifier,
     require_columns,
 )
-from mlsteps.tables import Schema
+from mlsteps.workflow import _roles
 
 #: A numeric target with more values than this is a quantity.
 _MOST_NUMBERED_CLASSES = 10
@@ -37,7 +38,8 @@ class Study(Sentence):
 
     ``groups`` names a column, such as a patient's number, whose rows stay together, as
     copies of a row do unless it is False. ``time`` names a column of dates or numbers:
-    the latest rows are then the test set, and each fold trains on the past.
+    the latest rows are then the test set, and each fold trains on the past. A column
+    such as ``store_id``, whose values recur in time, is then kept, as categories.
 
     A target of fractions, or of more than ten different numbers, makes the ``task``
     regression, and the default ``metric`` the mean absolute error. For classes it is
@@ -98,7 +100,14 @@ class Study(Sentence):
         self._baseline = (
             evaluation.DummyClassifier() if classify else evaluation.DummyRegressor()
         )
-        kept = [name for name in (*kept, time) if name in X.columns]
+        recurring = [] if times is None else _roles.recurring_identifiers(X, times)
+        kept = [name for name in X if name in (*kept, *recurring, time)]
+        self._codes = [
+            name
+            for name in kept
+            if is_named_as_identifier(name) and name != time and not X[name].is_unique
+        ]
+        X = X.astype(dict.fromkeys(self._codes, "category"))
         together = self._as_groups(group_of)
         problem = Problem.of(self._baseline, X, y, self.metric, together, kept)
         problem.scorer.is_better_when_higher(higher_is_better)
@@ -119,10 +128,16 @@ class Study(Sentence):
         self._n_set_aside = len(y) - len(train) - len(test)
         self.X, self.y = X.iloc[train], y.iloc[train]
         self.X_test, self.y_test = X.iloc[test], y.iloc[test]
+        self._whole = X, y
         self._labeled = attributes.iloc[train]
         self._groups = None if units is None else units[train]
         self._test_groups = None if units is None else units[test]
         self._times = None if times is None else times.iloc[train]
+        if self._times is not None and (n := self._times.nunique()) < 3:
+            raise ValueError(
+                f"Folds by time need 3 different values of {time!r} before the test "
+                f"set, but there are {n}. Use a finer date, or leave time out."
+            )
         self.cv = self._splitter(n_folds)
 
     def _as_groups(self, values: Any) -> Any:
@@ -221,6 +236,28 @@ class Study(Sentence):
             random_state=self._seed,
         )
 
+    def refit(self, model: Any) -> Any:
+        """After the test, a copy of ``model`` fitted to every row, to be put to use."""
+        return clone(model, safe=False).fit(*self._whole)
+
+    def _advice(self) -> Iterator[str]:
+        """On the columns that may need an argument which only the user can give."""
+        if self._time_name is None and (time := _roles.time_column(self.X)):
+            yield f"The split is random. To predict later rows, pass time={time!r}."
+        is_plain = self._time_name is None and self._group_name is None
+        seen = self._whole[0].drop(columns=self._codes)
+        subject = _roles.subject_column(seen) if is_plain else None
+        if subject and not any("pass groups='" in note for note in self._notes):
+            yield (
+                f"Values of {subject!r} repeat. If you will predict for new ones, "
+                f"pass groups={subject!r}."
+            )
+        if codes := _roles.code_columns(self.X):
+            yield (
+                f"{codes[0]!r} is taken for an amount. If it holds codes, give "
+                f"read_table categories={codes}."
+            )
+
     def __str__(self) -> str:
         which = "rows" if self._time_name is None else "latest rows"
         sentences = [
@@ -231,10 +268,11 @@ class Study(Sentence):
         ]
         if self._time_name is not None:
             sentences.append(f"Each fold trains on the past, by {self._time_name!r}.")
-        elif dates := [name for name, cells in self.X.items() if _are_dates(cells)]:
+        if self._codes:
             sentences.append(
-                f"The split is random. To predict later rows, pass time={dates[0]!r}."
+                f"Used as categories: {', '.join(map(repr, self._codes))}."
             )
+        sentences.extend(self._advice())
         is_numbered = self.task == "classification" and self.y.dtype.kind == "i"
         if is_numbered and self.y.nunique() > 2:
             sentences.append(
@@ -258,15 +296,6 @@ class Study(Sentence):
                 f"{self._n_unlabeled:,} rows had no target, and are unused."
             )
         return " ".join([*sentences, *self._notes])
-
-
-def _are_dates(cells: "pd.Series[Any]") -> bool:
-    """Even as text, which is what ``pd.read_csv`` leaves them."""
-    try:
-        [column] = Schema.learn(cells.to_frame()).columns
-    except (TypeError, ValueError):  # The learners will say what is wrong.
-        return False
-    return bool(column.timeline and isinstance(column.timeline.origin, pd.Timestamp))
 
 
 def _lock_by_lot(
