@@ -41,7 +41,7 @@ def perceptron(
             x, y = examples[i]
             margin = y * dot(w, x)
             # A mistake is margin ≤ 0, unless a score of 0 is taken to predict y.
-            if margin < 0.0 or (margin == 0.0 and y != label_at_zero):
+            if margin <= 0.0 and not (margin == 0.0 and y == label_at_zero):
                 mistakes.append(i)
             if mistakes and (seen % batch_size == 0 or seen == n):  # A batch ends.
                 for m in mistakes:
