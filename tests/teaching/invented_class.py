@@ -87,7 +87,8 @@ def invent(system, size, lab, other_lab):
                 f"Participant {100 + n}",
                 name_of(n),
                 f"s{n}@example.invalid",
-                "Submitted",
+                "Submitted for grading"
+                + " - 2 days 3 hours late" * (troubles.get(n) == "late"),
                 "",
                 "100.00",
                 "Yes",

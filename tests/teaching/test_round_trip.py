@@ -165,13 +165,17 @@ def test_moodle_gets_its_worksheet_and_its_feedback(week):
 
     before, after = rows_of(sheet), rows_of(week.out / "for-moodle.csv")
     changed = ("Grade", "Feedback comments")
-    assert [r | dict.fromkeys(changed, "") for r in after] == before
+    # A row that was not filled in could undo what has been entered since the download.
+    left_out = week.who["other-lab"], week.who["text-only"], "Student 18"
+    assert [r | dict.fromkeys(changed, "") for r in after] == [
+        row for row in before if row["Full name"] not in left_out
+    ]
     grades = {row["Full name"]: row["Grade"] for row in after}
     # Of 6 points: 3 + 2, the same less a quarter, 0 + 2, and the 1.5 that was typed.
     assert grades["学生 02"] == "83.33"
     assert grades["Łukasz 01"] == "62.5"
     assert (grades[week.who["blank"]], grades[week.who["corrupt"]]) == ("33.33", "25")
-    assert grades[week.who["other-lab"]] == grades["Student 18"] == ""
+    assert grades[week.who["late"]] == "62.5"
     assert (
         after[0]["Feedback comments"]
         == "Your mark is 3.75 out of 6. &lt;b&gt; &amp; all"
@@ -195,8 +199,48 @@ def test_a_worksheet_in_german_is_filled_too(week):
     assert [r["Bewertung"] for r in rows_of(week.out / "for-moodle.csv")] == [
         "10",
         "10",
-        "",
     ]
+
+
+def test_a_teacher_overrules_moodle_on_lateness_and_an_extension_counts(week):
+    sheet, late = week.folder / "sheet.csv", week.who["late"]
+    week.read_all()
+    assert f"Late: {late}." in week.run("return", week.out, sheet)
+    rows = rows_of(sheet)
+    rows[0]["Status"] = "Submitted for grading - 5 mins 2 secs late - Graded"
+    rows[SIZE - 2]["Status"] = "Submitted for grading - Extension granted until: Friday"
+    save(sheet, rows)
+    said = week.run("return", week.out, sheet)
+    assert "Late: Łukasz 01." in said
+    assert f"if {late}'s earlier grade was uploaded" in said
+    type_in(week.out, {"Łukasz 01": {"late": "no"}})
+    week.run("return", week.out, sheet)
+    assert returned_grades(week)["Łukasz 01"] == returned_grades(week)[late] == "83.33"
+
+
+def test_a_penalty_that_nobody_can_pay_is_pointed_out(week):
+    said = week.regrade("--out", week.folder / "no-roster", "--late-penalty", 10)
+    assert "nothing says who was late" in said
+
+
+@pytest.mark.parametrize("week", ["canvas"], indirect=True)
+def test_canvas_with_split_names(week):
+    (week.folder / "split.csv").write_text(
+        "LastName,FirstName,ID,Section,Lab 1 (5501),Current Score\n"
+        "    Points Possible,,,,12,(read only)\nOne,Student,4101,A,,\n"
+    )
+    week.read_all()
+    week.run("return", week.out, week.folder / "split.csv")
+    *_, row = rows_of(week.out / "for-canvas.csv")
+    assert list(row.values()) == ["One", "Student", "4101", "A", "10"]
+
+
+@pytest.mark.parametrize("week", ["canvas"], indirect=True)
+def test_anonymous_grading_is_named_as_the_cause(week, solved):
+    source = week.folder / "anonymous.zip"
+    source.write_bytes(zipped({"anon_Ab3xZ_90001_a.ipynb": as_file(solved())}))
+    said = week.run("grade", 1, source, "--roster", week.folder / "sheet.csv", status=1)
+    assert "grades anonymously" in said
 
 
 @pytest.mark.parametrize("week", ["canvas"], indirect=True)
@@ -374,12 +418,15 @@ def test_an_autograder_reports_each_check_in_gradescopes_form(week, solved, tmp_
     (root / "submission/a.ipynb").write_bytes(
         as_file(solved(double="def double(x): return 4"))
     )
-    subprocess.run(
+    for_staff = subprocess.check_output(
         ["bash", root / "source/run_autograder"],
         env=os.environ | {"AUTOGRADER": str(root)},
-        check=True,
+        text=True,
     )
+    assert "double-check" in for_staff
     tests = json.loads((root / "results/results.json").read_text())["tests"]
+    # A hidden test would hide the student's total for ever.
+    assert "hidden" not in [test["visibility"] for test in tests]
     assert [
         (t["name"], t["score"], t["max_score"], t["output"]) for t in tests[:2]
     ] == [
@@ -721,17 +768,17 @@ def test_two_markers_who_type_in_turns_leave_no_drafts(week):
 
 
 @pytest.mark.parametrize(
-    "cells",
+    ("cells", "penalty"),
     [
-        {"late": "no", "penalty": "9"},
-        {"total": "2", "penalty": "9"},
-        {"penalty": "0.4"},
+        ({"late": "yes", "penalty": "9"}, "0.75"),
+        ({"total": "2", "penalty": "9"}, "0"),
+        ({"penalty": "0.4"}, "0"),
     ],
 )
-def test_a_penalty_may_be_rounded_or_follow_another_edit(week, cells):
+def test_a_penalty_may_be_rounded_or_follow_another_edit(week, cells, penalty):
     type_in(week.out, {FIRST: cells})
     after_a_command(week)
-    assert week.rows()[FIRST]["penalty"] == "0"
+    assert week.rows()[FIRST]["penalty"] == penalty
 
 
 @pytest.mark.parametrize("week", ["canvas"], indirect=True)

@@ -42,7 +42,7 @@ def add_commands(command: AddCommand) -> None:
         help="a zip from Moodle or Canvas, or a folder",
     )
     add("--out", type=Path, help="default: SOURCE-graded")
-    add("--roster", type=Path, help="Canvas's gradebook, for the students' real names")
+    add("--roster", type=Path, help="the sheet of grades, for names and lateness")
     add("--late-penalty", type=percent, metavar="PERCENT", help="off a late total")
     add(
         "--checks-only",
@@ -143,7 +143,11 @@ def _grade(options: argparse.Namespace) -> int:
     from mlsteps.teaching.labs.grading import Grader, grade_class, results_folder
     from mlsteps.teaching.labs.lab import FOLDER, find_lab
     from mlsteps.teaching.labs.results import write_results
-    from mlsteps.teaching.labs.returning import read_sheet, take_in_names
+    from mlsteps.teaching.labs.returning import (
+        read_sheet,
+        report_lateness,
+        take_in_roster,
+    )
     from mlsteps.teaching.labs.running import Limits
     from mlsteps.teaching.labs.sandbox import Sandbox, find_sandbox
     from mlsteps.teaching.labs.seed import private_seed
@@ -177,7 +181,8 @@ def _grade(options: argparse.Namespace) -> int:
         if (value := getattr(options, name)) is not None:
             book.enter("settings", "", name.replace("_", " "), value)
     if roster:
-        take_in_names(book, roster)
+        take_in_roster(book, roster)
+    report_lateness(book, _say)
     rows = write_results(book, _say)
     if missing := sum(row["mark"] == row["total"] == "" for row in rows):
         _say(f"{missing} could not be graded. The notes column says why.")
@@ -225,13 +230,21 @@ def _return(options: argparse.Namespace) -> int:
     from mlsteps.teaching.labs.edits import take_in_edits
     from mlsteps.teaching.labs.gradebook import Gradebook
     from mlsteps.teaching.labs.results import write_results
-    from mlsteps.teaching.labs.returning import fill, read_sheet, take_in_names
+    from mlsteps.teaching.labs.returning import (
+        fill,
+        read_sheet,
+        report_lateness,
+        take_in_roster,
+    )
 
     book, sheet = Gradebook(options.results), read_sheet(options.sheet)
     take_in_edits(book, _say)
-    take_in_names(book, sheet)
+    take_in_roster(book, sheet)
+    report_lateness(book, _say)
     files = fill(book, sheet, _say, options.column, options.replace)
     write_results(book, _say, files)
+    if sheet.system == "moodle":
+        _say("Upload the worksheet first. After the zip, Moodle would skip its grades.")
     return wrote([book.results / name for name in files])
 
 

@@ -47,7 +47,7 @@ class Upload:
 
 @dataclass(frozen=True)
 class Student:
-    """``system`` is "moodle", "canvas" or empty, and only Canvas tells ``late``."""
+    """``system`` is "moodle", "canvas" or empty, and Canvas's files tell ``late``."""
 
     name: str
     id: str = ""

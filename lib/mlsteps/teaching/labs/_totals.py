@@ -109,7 +109,8 @@ class Result:
 
     @property
     def is_late(self) -> bool | None:
-        is_late: bool | None = self.entered("late", self.record.student.late)
+        told = self.entered("late in sheet", self.record.student.late)
+        is_late: bool | None = self.entered("late", told)
         return is_late
 
     @property

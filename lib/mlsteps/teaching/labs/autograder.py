@@ -78,10 +78,10 @@ def results(root: Path) -> dict[str, Any]:
         )
         failed = {"name": "Cells of yours that failed", "output": text}
         tests.append(failed | {"output_format": "text", "visibility": "visible"})
-    # The notes name the hidden checks that failed, so only the staff sees them.
-    if notes := " ".join([*marks.notes, *marks.alerts]):
-        tests.append({"name": "Notes", "output": notes, "visibility": "hidden"})
-    return {"output": " ".join(remarks), "tests": tests}
+    # The notes name the hidden checks that failed, so they go to stdout, for the staff.
+    # A hidden test would keep the student's total hidden even after it is published.
+    print(*marks.notes, *marks.alerts, sep="\n")
+    return {"output": " ".join(remarks), "stdout_visibility": "hidden", "tests": tests}
 
 
 def main(root: Path, *, is_setup: bool) -> None:

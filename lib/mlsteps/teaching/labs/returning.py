@@ -19,7 +19,9 @@ _PARTICIPANT = re.compile(r"\D+(\d+)")
 _ABOUT_A_LAB = re.compile(
     r"(?i)\b((pre|post)\W*lab|prep|preparation|quiz|survey|attendance|peer review)\b"
 )
-_CANVAS_COLUMNS = ("student", "id", "sis user id", "sis login id", "integration id")
+#: With the gradebook's option Split Student Names, the last two replace the first.
+_CANVAS_NAMES = ("student", "lastname", "firstname")
+_CANVAS_IDS = ("id", "sis user id", "sis login id", "integration id", "section")
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,11 @@ class Sheet:
                 return rows[0]
         return None
 
+    def cells(self, row: list[str], *names: str) -> list[str]:
+        """Empty where the sheet has no such column."""
+        places = map(self.column, names)
+        return ["" if place is None else row[place].strip() for place in places]
+
     def column(self, *names: str) -> int | None:
         titles = [title.strip().casefold() for title in self.header]
         return next(
@@ -69,7 +76,7 @@ def _words(text: str) -> set[str]:
 def read_sheet(path: Path) -> Sheet:
     header, *rows = read_rows(path)
     titles = [title.strip().casefold() for title in header]
-    if {"student", "id", "section"} <= set(titles):
+    if {"id", "section"} <= set(titles) and set(_CANVAS_NAMES) & set(titles):
         ids = [row[titles.index("id")].strip() for row in rows]
         students = {f"canvas {i}": row for i, row in zip(ids, rows, strict=True) if i}
         return Sheet(path, "canvas", header, rows, students)
@@ -93,12 +100,16 @@ def read_sheet(path: Path) -> Sheet:
     return Sheet(path, "moodle", header, rows, students)
 
 
-def take_in_names(book: Gradebook, sheet: Sheet) -> None:
-    """Canvas's files have only a squeezed name, and Moodle's no lasting identity."""
-    entries = book.entries()
-    rows = {
-        r.record.student.key: row for r in results_in(book) if (row := sheet.row_of(r))
-    }
+def take_in_roster(book: Gradebook, sheet: Sheet) -> None:
+    """What the files do not tell: Canvas's real names, and who is late in Moodle."""
+    entries, results = book.entries(), list(results_in(book))
+    rows = {r.record.student.key: row for r in results if (row := sheet.row_of(r))}
+    if not rows and any(r.record.student.name == "anon" for r in results):
+        raise TeachingError(
+            "These files are from an assignment that Canvas grades anonymously, so its "
+            "gradebook neither tells whose they are nor takes their marks. Grade "
+            "without --roster, and enter the totals of marks.csv in SpeedGrader."
+        )
     if not rows:
         raise TeachingError(
             f"No student in {sheet.path} is in {book.results}. Is it the sheet of this "
@@ -108,10 +119,34 @@ def take_in_names(book: Gradebook, sheet: Sheet) -> None:
         emails = (c.strip() for c in row if re.fullmatch(r"[^@\s<]+@\S+", c.strip()))
         found = {"email": next(emails, "")}
         if sheet.system == "canvas":
-            found["name"] = row[sheet.column("student") or 0].strip()
+            found["name"] = ", ".join(filter(None, sheet.cells(row, *_CANVAS_NAMES)))
+        is_late = _is_late(*sheet.cells(row, "Status"))
+        if is_late not in (None, entries.get((key, "late in sheet"))):
+            book.enter("sheet", key, "late in sheet", is_late)
         for field, value in found.items():
             if value and not entries.get((key, field)):
                 book.enter("sheet", key, field, value)
+
+
+def _is_late(status: str) -> bool | None:
+    """As in "Submitted for grading - 2 days 3 hours late". Only English is known."""
+    if not status.startswith(("Submitted", "Draft")):
+        return None
+    return bool(re.search(r"\blate\b", status))
+
+
+def report_lateness(book: Gradebook, report: Callable[[str], None]) -> None:
+    """Who pays the late penalty, if there is one."""
+    if not book.entries().get(("", "late penalty")):
+        return
+    results = list(results_in(book))
+    if late := sorted(result.name for result in results if result.is_late):
+        report(f"Late: {'; '.join(late)}.")
+    elif all(result.is_late is None for result in results):
+        report(
+            "Nobody pays the late penalty, since nothing says who was late. Give "
+            "Moodle's worksheet in English, or type yes under `late` in marks.csv."
+        )
 
 
 def fill(
@@ -150,6 +185,11 @@ def fill(
             continue
         if not 0 <= grade <= most:
             report(f"Check: {result.name} gets {grade:g} out of {most:g}.")
+        if sheet.system == "moodle" and not present and set(returned) - {grade}:
+            report(
+                f"Check: if {result.name}'s earlier grade was uploaded, Moodle will "
+                "skip this one. Download the worksheet again."
+            )
         row[place] = f"{grade:g}"
         filled.append(row)
         if comments is not None:
@@ -220,7 +260,7 @@ def _grade_column(sheet: Sheet, lab: str, chosen: str | None) -> int:
 
 def _maximum(sheet: Sheet, row: list[str], place: int) -> float | None:
     if sheet.system == "canvas":
-        first = sheet.column("student") or 0
+        first = sheet.column(*_CANVAS_NAMES) or 0
         rows = [
             r for r in sheet.rows if r[first].strip().casefold() == "points possible"
         ]
@@ -234,11 +274,11 @@ def _maximum(sheet: Sheet, row: list[str], place: int) -> float | None:
 
 
 def _as_upload(sheet: Sheet, place: int, filled: list[list[str]]) -> bytes:
-    columns, rows = list(range(len(sheet.header))), sheet.rows
+    # Other students and assignments would undo whatever was entered for them since.
+    rows = [r for r in sheet.rows if r in filled or r not in sheet.students.values()]
+    columns = list(range(len(sheet.header)))
     if sheet.system == "canvas":
-        # Other assignments and students would undo whatever was entered for them since.
-        rows = [r for r in rows if r in filled or r not in sheet.students.values()]
-        kept = [sheet.column(name) for name in (*_CANVAS_COLUMNS, "section")]
+        kept = [sheet.column(name) for name in (*_CANVAS_NAMES, *_CANVAS_IDS)]
         columns = [i for i in columns if i in (*kept, place)]
     table = ([row[i] for i in columns] for row in [sheet.header, *rows])
     return as_csv(table, mark_as_utf8=sheet.system == "moodle")
