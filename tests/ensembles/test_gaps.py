@@ -81,7 +81,19 @@ def test_levels_of_three_rows_each_still_show_their_effects():
     ],
     ids=repr,
 )
-def test_every_learner_sees_that_a_box_was_not_ticked(model):
+@pytest.mark.parametrize(
+    ("tick", "dtype"),
+    [("x", object), ("x", "category"), (1, float), (1, "Int64"), (True, "boolean")],
+)
+def test_every_learner_sees_that_a_box_was_not_ticked(model, tick, dtype):
     is_ticked = np.random.default_rng(0).random((400, 3)) < 0.5
-    X, y = pd.DataFrame(np.where(is_ticked, "x", None)), is_ticked.sum(axis=1) >= 2
+    X = pd.DataFrame(np.where(is_ticked, tick, None)).astype(dtype)
+    y = is_ticked.sum(axis=1) >= 2
     assert clone(model).fit(X, y).score(X, y) == 1
+
+
+@pytest.mark.parametrize(("tick", "no"), [(1, 0), (True, False)])
+def test_a_later_table_may_write_no_where_training_left_a_blank(tick, no):
+    boxes = pd.DataFrame({"smoker": [tick] * 20 + [None] * 20})
+    tree = trees.DecisionTreeRegressor().fit(boxes, [3] * 20 + [1] * 20)
+    assert tree.predict(pd.DataFrame({"smoker": [no, tick]})).tolist() == [1, 3]

@@ -68,6 +68,16 @@ def test_with_more_columns_than_rows_the_gradient_vanishes(shape, n_classes):
 
 
 @pytest.mark.filterwarnings("error")
+def test_a_cell_so_huge_that_it_would_hide_its_column_is_refused():
+    X = np.random.default_rng(0).normal(size=(50, 2))
+    y = X[:, 1] > 0
+    X[7, 1] = 9.99e37
+    with pytest.raises(ValueError, match=r"'x1' holds 9.99e\+37"):
+        LogisticRegression().fit(X, y)
+    X[:, 1] = np.where(np.arange(50) < 4, 1e12 * X[:, 0], 0)  # A few large payments.
+    assert LogisticRegression().fit(X, y).n_iter_ < 20
+
+
 @pytest.mark.parametrize("huge", [9_999_999, 999_999_999])
 def test_a_huge_cell_on_its_own_side_changes_nothing(huge):
     rng = np.random.default_rng(0)

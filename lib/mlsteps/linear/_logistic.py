@@ -23,6 +23,7 @@ from mlsteps.parallel import counted
 _MAX_WEIGHTS = 5_000
 # The Hessian is summed over this many examples at a time, to stay in the cache.
 _EXAMPLES = 4_096
+_HUGE = 1e10
 
 
 class _Point(NamedTuple):
@@ -186,6 +187,7 @@ class LogisticRegression(LinearClassifier):
                 "neural.MLPClassifier(hidden_layer_sizes=()) fits it by descent."
             )
         center = typical_row(matrix)
+        self._refuse_huge_cells(matrix, center)
         Z, penalties, to_coef = _standardize(matrix, center, self.C)
         Y = np.eye(len(self.classes_)).take(codes, axis=1)
 
@@ -211,6 +213,19 @@ class LogisticRegression(LinearClassifier):
             )
         elif predicted >= self.tol:
             warn_unconverged(f"The fit needs more than max_iter={self.max_iter} steps.")
+
+    def _refuse_huge_cells(self, X: Floats, center: Floats) -> None:
+        """Beside one, the loss is so flat that the steps would stop far too soon."""
+        if np.einsum("ij,ij", X, X) < _HUGE**2:
+            return
+        for name, column, middle in zip(self.schema_.names, X.T, center, strict=True):
+            far = np.abs(column[column != middle] - middle)
+            if far.size and far.max() > _HUGE * max(1, np.median(far)):
+                raise ValueError(
+                    f"Column {name!r} holds {column[np.abs(column).argmax()]:g}, over "
+                    f"{_HUGE:g} times as far out as its usual numbers. If that stands "
+                    "for a missing cell, replace it. Otherwise take logarithms."
+                )
 
     def predict_proba(self, X: Table) -> Floats:
         """The probability of each class, in shape (rows, classes)."""

@@ -31,8 +31,8 @@ class Column:
 
     Text levels are sorted. A pandas ``Categorical`` keeps its declared levels in their
     declared order, and is ``ordered`` if it says so. A column of dates or times is
-    numeric, and has a ``timeline``. A column of one text and ten gaps or more
-    ``is_tick_box``, and its gaps are a second level.
+    numeric, and has a ``timeline``. A column with ten gaps or more, and otherwise
+    only one text, 1 or True, ``is_tick_box``. Its gaps are a second level.
 
     >>> Column("wind", levels=("strong", "weak")).is_numeric
     False
@@ -75,10 +75,11 @@ class Schema:
         table = as_table(X)
         if isinstance(table, np.ndarray):
             return cls(_numbered(table.shape[1]))
+        has_gaps = table.isna().to_numpy().sum(axis=0) >= FEWEST_GAPS
         return cls(
             tuple(
                 Column(str(name))
-                if dtype.kind in "fiu"
+                if dtype.kind in "fiu" and not has_gaps[j]
                 else _describe(str(name), table.iloc[:, j])
                 for j, (name, dtype) in enumerate(table.dtypes.items())
             )
@@ -197,9 +198,13 @@ def _holds_numbers(known: "pd.Series[Any]") -> bool:
 
 
 def _describe(name: str, cells: "pd.Series[Any]") -> Column:
+    known = cells.dropna()
+    if len(cells) - len(known) >= FEWEST_GAPS and (tick := _tick(known)) is not None:
+        return Column(name, (tick, _BLANK), is_tick_box=True)
     if isinstance(cells.dtype, pd.CategoricalDtype):
         return Column(name, tuple(cells.cat.categories), bool(cells.cat.ordered))
-    known = cells.dropna()
+    if cells.dtype.kind in "fiu":
+        return Column(name)
     kind = infer_dtype(known)
     if cells.dtype.kind in "mM":
         return Column(name, timeline=Timeline.learn(cells))
@@ -209,15 +214,24 @@ def _describe(name: str, cells: "pd.Series[Any]") -> Column:
         levels = sorted(map(str, known.unique()))
         if are_dates(levels):
             return Column(name, timeline=Timeline.learn(cells))
-        n_gaps = len(cells) - len(known)
-        if len(levels) == 1 and n_gaps >= FEWEST_GAPS and levels != [_BLANK]:
-            return Column(name, (*levels, _BLANK), is_tick_box=True)
         return Column(name, tuple(levels))
     if _holds_numbers(known):
         return Column(name)
     if any(isinstance(cell, TIME_TYPES) for cell in known):
         return Column(name, timeline=Timeline.learn(cells))
     raise _unusable(name, known)
+
+
+def _tick(known: "pd.Series[Any]") -> object:
+    """The only value in a column, if it is one that people mark a box with."""
+    is_categorical = isinstance(known.dtype, pd.CategoricalDtype)
+    values = known.cat.categories.to_series() if is_categorical else known
+    tick = next(iter(values), None)
+    if isinstance(tick, str):
+        is_mark = tick != _BLANK and not are_dates([tick])
+    else:
+        is_mark = isinstance(tick, Real | np.bool_) and bool(tick == 1)
+    return tick if is_mark and values.isin([tick]).all() else None
 
 
 def _encode(column: Column, cells: "pd.Series[Any]") -> Floats:
@@ -239,6 +253,8 @@ def _encode(column: Column, cells: "pd.Series[Any]") -> Floats:
     was_text = {isinstance(level, str) for level in column.levels}
     was_boolean = all(isinstance(level, bool) for level in column.levels)
     code_of = {level: code for code, level in enumerate(column.levels)}
+    if column.is_tick_box and 1 in code_of:  # Then 0 or False is no tick either.
+        code_of[0] = code_of[_BLANK]
     if cells.dtype == np.float32:  # In single precision, 0.1 is another number.
         floats = [level for level in code_of if isinstance(level, float)]
         code_of |= {float(np.float32(level)): code_of[level] for level in floats}
