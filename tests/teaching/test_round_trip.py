@@ -29,7 +29,7 @@ from mlsteps.teaching.labs._totals import Result, results_in
 from mlsteps.teaching.labs.gradebook import Gradebook
 from mlsteps.teaching.labs.lab import as_file, find_lab
 from mlsteps.teaching.labs.marking_page import MarkingBackend
-from mlsteps.teaching.labs.returning import read_sheet
+from mlsteps.teaching.labs.roster import read_sheet
 from mlsteps.teaching.labs.seed import private_seed
 from mlsteps.teaching.labs.term import term_marks
 

@@ -143,11 +143,7 @@ def _grade(options: argparse.Namespace) -> int:
     from mlsteps.teaching.labs.grading import Grader, grade_class, results_folder
     from mlsteps.teaching.labs.lab import FOLDER, find_lab
     from mlsteps.teaching.labs.results import write_results
-    from mlsteps.teaching.labs.returning import (
-        read_sheet,
-        report_lateness,
-        take_in_roster,
-    )
+    from mlsteps.teaching.labs.roster import read_sheet, report_lateness, take_in_roster
     from mlsteps.teaching.labs.running import Limits
     from mlsteps.teaching.labs.sandbox import Sandbox, find_sandbox
     from mlsteps.teaching.labs.seed import private_seed
@@ -230,12 +226,8 @@ def _return(options: argparse.Namespace) -> int:
     from mlsteps.teaching.labs.edits import take_in_edits
     from mlsteps.teaching.labs.gradebook import Gradebook
     from mlsteps.teaching.labs.results import write_results
-    from mlsteps.teaching.labs.returning import (
-        fill,
-        read_sheet,
-        report_lateness,
-        take_in_roster,
-    )
+    from mlsteps.teaching.labs.returning import fill
+    from mlsteps.teaching.labs.roster import read_sheet, report_lateness, take_in_roster
 
     book, sheet = Gradebook(options.results), read_sheet(options.sheet)
     take_in_edits(book, _say)

@@ -8,7 +8,7 @@ import pandas as pd
 from sklearn.base import clone
 
 from mlsteps import evaluation
-from mlsteps.arrays import Integers, Seed
+from mlsteps.arrays import Seed
 from mlsteps.constraints import Choice, Integer, Number, constrained
 from mlsteps.evaluation import (
     Problem,
@@ -18,6 +18,7 @@ from mlsteps.evaluation import (
     require_columns,
 )
 from mlsteps.workflow import _roles
+from mlsteps.workflow._locking import lock_by_lot, row_names, spelled
 
 #: A numeric target with more values than this is a quantity.
 _MOST_NUMBERED_CLASSES = 10
@@ -117,8 +118,8 @@ class Study(Sentence):
 
         if times is None:
             classes = pd.factorize(y)[0] if classify else np.zeros(len(y), np.intp)
-            names = _row_names(attributes) if group_of is None else _spelled(group_of)
-            train, test = _lock_by_lot(names, units, classes, test_size, self._seed)
+            names = row_names(attributes) if group_of is None else spelled(group_of)
+            train, test = lock_by_lot(names, units, classes, test_size, self._seed)
         else:
             last = evaluation.TimeSeriesSplit(
                 1, time=times.to_numpy(), test_size=test_size
@@ -296,47 +297,6 @@ class Study(Sentence):
                 f"{self._n_unlabeled:,} rows had no target, and are unused."
             )
         return " ".join([*sentences, *self._notes])
-
-
-def _lock_by_lot(
-    names: list[str],
-    units: Integers | None,
-    classes: Integers,
-    share: float,
-    seed: int,
-) -> tuple[Integers, Integers]:
-    """The rows to work on and the rows to lock, which are those with the lowest lots.
-
-    A lot is a hash of the row's name, or its group's. A shuffle would deal all the rows
-    anew whenever one was dropped, and put rows that had been explored in the test set.
-    """
-    lots = pd.util.hash_array(np.array(names, dtype=object), hash_key=f"{seed:016}")
-    units = np.arange(len(lots)) if units is None else units
-    _, first_rows = np.unique(units, return_index=True)
-    order = lots[first_rows].argsort(kind="stable")
-    locked = evaluation.draw_groups(units, classes, share, order)
-    return np.flatnonzero(~locked), np.flatnonzero(locked)
-
-
-def _row_names(table: pd.DataFrame) -> list[str]:
-    """Each row's label, and how many rows before it have the same one.
-
-    An identifier is preferred to the index, since it outlasts an edit of the file. It
-    must be named as one: text or a price that only looks like one may yet be mended.
-    """
-    identifiers = (
-        cells
-        for name, cells in table.items()
-        if is_named_as_identifier(name) and cells.nunique() > 0.9 * len(cells)
-    )
-    labels = pd.Series(_spelled(next(identifiers, table.index)))
-    counts = labels.groupby(labels).cumcount()
-    return [f"({label}, {n})" for label, n in zip(labels, counts, strict=True)]
-
-
-def _spelled(labels: Iterable[Any]) -> list[str]:
-    """Filling a column's gaps turns 3.0 into 3, which must stay the same name."""
-    return [str(label).removesuffix(".0") for label in labels]
 
 
 def _read_target(
