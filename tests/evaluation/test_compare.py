@@ -213,8 +213,43 @@ def test_a_skewed_targets_baseline_is_the_constant_that_suits_the_measure(metric
 def test_the_mean_stays_the_baseline_where_a_trend_favors_it():
     rng, days = np.random.default_rng(0), np.arange(1000)
     sales = np.exp(days / 300 + rng.normal(0, 0.6, 1000))
-    options = {"metric": "neg_mean_absolute_error", "cv": TimeSeriesSplit()}
+    splits = list(TimeSeriesSplit().split(days))
+    options = {"metric": "neg_mean_absolute_error", "cv": splits}
     found = compare({"mean": DummyRegressor()}, rng.random((1000, 1)), sales, **options)
     assert found.estimates["baseline"].mean == pytest.approx(
         found.estimates["mean"].mean
     )
+
+
+def test_by_time_the_baseline_follows_a_drift():
+    rng, days, cv = np.random.default_rng(0), np.arange(240), TimeSeriesSplit(5)
+    sales = days / 30 + rng.normal(size=240)
+    found = compare({"mean": DummyRegressor()}, rng.random((240, 1)), sales, cv=cv)
+    by_hand = [
+        np.mean((sales[test] - sales[train[-(len(train) // 10) :]].mean()) ** 2)
+        for train, test in cv.split(days)
+    ]
+    assert found.estimates["baseline"].scores == pytest.approx(by_hand)
+    assert "latest tenth" in str(found)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"groups": np.arange(60) // 2, "random_state": 0},
+        {"cv": evaluation.LeaveOneOut()},
+    ],
+)
+def test_between_equal_classes_the_baseline_is_no_worse_than_a_coin(options):
+    noise, labels = np.random.default_rng(0).random((60, 2)), np.arange(60) // 2 % 2
+    found = compare({"Bayes": GaussianNB()}, noise, labels, **options)
+    assert found.estimates["baseline"].mean <= 0.5 + 1e-12
+
+
+def test_flawless_folds_do_not_prove_an_error_rate_of_zero():
+    labels = np.arange(60) % 2
+    apart = labels[:, None] + np.random.default_rng(0).random((60, 1)) / 10
+    with pytest.warns(UserWarning, match="no spread"):
+        row = compare({"Bayes": GaussianNB()}, apart, labels).to_frame().loc["Bayes"]
+    wilson = stats.binomtest(0, 60).proportion_ci(method="wilson")
+    assert (row["low"], row["high"]) == pytest.approx(wilson)

@@ -1,5 +1,7 @@
 """The intervals of final_test, against truths that are known in closed form."""
 
+import warnings
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -108,3 +110,27 @@ def test_an_interval_keeps_to_the_range_of_its_measure():
 def test_one_group_bounds_nothing():
     result = scored([1.0, 2, -1], [1, 0, 0], groups=["a"] * 3)
     assert (result.low, result.high) == (0, 1)
+
+
+@pytest.mark.parametrize("alarms", [0, 1, 4])
+def test_a_precision_rests_on_the_alarms_that_were_raised(alarms):
+    y = np.repeat([1, 0], [40, 160])
+    scores = np.where(np.arange(200) < alarms, 1, -1) * (1 + np.arange(200) / 7)
+    with warnings.catch_warnings(action="ignore"):  # Precision without an alarm.
+        result = scored(scores, y, metric=metrics.precision_score, n_resamples=50)
+    assert result.low <= (0.52 if alarms == 4 else 0.21)  # Wilson's, for 4 and for 1
+    assert result.high == pytest.approx(1)
+
+
+def test_a_flawless_kappa_is_not_certain():
+    y = np.arange(20) % 2
+    scores = y - np.linspace(0.1, 0.9, 20)
+    result = scored(scores, y, metric=metrics.cohen_kappa_score, n_resamples=20)
+    assert 0.5 < result.low < 0.8
+
+
+def test_the_log_loss_by_name_survives_a_resample_without_the_rare_class():
+    X, y = np.zeros((20, 1)), np.repeat([0, 1, 2], [10, 9, 1])
+    model = evaluation.DummyClassifier().fit(X, y)
+    found = evaluation.final_test(model, X, y, metric="neg_log_loss", n_resamples=20)
+    assert found.score == pytest.approx(-stats.entropy([10, 9, 1]))

@@ -14,21 +14,20 @@ from numpy.typing import ArrayLike
 
 from mlsteps.arrays import Floats, Labels, Table
 from mlsteps.evaluation._baselines import DummyClassifier, DummyRegressor
-from mlsteps.evaluation._metrics import error_rate
 from mlsteps.evaluation._problem import Problem
 from mlsteps.evaluation._resampling import best_first
 from mlsteps.evaluation._splitters import Split
 
 
 def best_constant(
-    problem: Problem, splits: list[Split], higher_is_better: bool
+    problem: Problem, splits: list[Split], higher_is_better: bool, by_time: bool
 ) -> tuple[Any, list[str]]:
     """The model, and a note if it is neither the majority class nor the mean."""
     scorer = problem.scorer
     if scorer.methods == ("decision_function",):
         return _MajorityMargin(), []
     usual = DummyClassifier() if problem.has_classes else DummyRegressor()
-    if scorer.methods or scorer.function is error_rate:
+    if scorer.methods:
         return usual, []
 
     def best_of(others: list[Any], splits: list[Split]) -> Any:
@@ -48,12 +47,18 @@ def best_constant(
         shares = sorted(range(5, 100, 5), key=lambda percent: abs(percent - 50))
         others = [_Percentile(percent) for percent in shares]
     rows = np.arange(len(problem.y))
-    rival = best_of(others, [(rows, rows)])
+    rivals = [best_of(others, [(rows, rows)])]
+    if problem.has_classes:
+        # Between equal classes, a training part's majority is the test part's minority.
+        rivals.insert(0, _OneClass(problem.fit(usual, rows).predict([[0]]).item()))
+    if by_time:  # A drifting target lets a model beat the past by the date alone.
+        rivals.append(_LatestClass() if problem.has_classes else _LatestMean())
     # What suits all the rows may not suit the splits, as when they follow a trend.
-    if rival is usual or best_of([rival], splits) is usual:
-        return usual, []
+    best = best_of([rival for rival in rivals if rival is not usual], splits)
+    if best is usual or (problem.has_classes and best is rivals[0]):
+        return best, []
     beaten = "the majority class" if problem.has_classes else "the mean"
-    return rival, [f"The baseline answers {rival}, which scores better than {beaten}."]
+    return best, [f"The baseline answers {best}, which scores better than {beaten}."]
 
 
 @dataclass(eq=False, repr=False)
@@ -79,6 +84,26 @@ class _Percentile(DummyRegressor):
         return (
             "the median" if self.percent == 50 else f"the {self.percent}th percentile"
         )
+
+
+class _LatestClass(DummyClassifier):
+    def fit(self, X: Table, y: ArrayLike) -> Self:
+        return super().fit(_latest(X), _latest(y))
+
+    def __str__(self) -> str:
+        return "the majority of the latest tenth of the training rows"
+
+
+class _LatestMean(DummyRegressor):
+    def fit(self, X: Table, y: ArrayLike) -> Self:
+        return super().fit(_latest(X), _latest(y))
+
+    def __str__(self) -> str:
+        return "the mean of the latest tenth of the training rows"
+
+
+def _latest(rows: Any) -> Any:
+    return rows[len(rows) * 9 // 10 :]  # A split by time lists its rows in order.
 
 
 class _MajorityMargin(DummyClassifier):

@@ -41,7 +41,11 @@ from mlsteps.evaluation._significance import (
     holm_correction,
     paired_t_test,
 )
-from mlsteps.evaluation._splitters import RepeatedKFold, RepeatedStratifiedKFold
+from mlsteps.evaluation._splitters import (
+    RepeatedKFold,
+    RepeatedStratifiedKFold,
+    goes_by_time,
+)
 from mlsteps.parallel import repeat
 
 BASELINE = "baseline"
@@ -130,7 +134,8 @@ def compare(
     ``models`` maps names to models; those in a list are named after their classes.
     Unless one is called ``"baseline"``, the best constant answer by the ``metric`` is
     added under that name: the majority class for the error rate, the mean for squared
-    error, the median for absolute error (or the mean, if that does as well). A model
+    error, the median for absolute error (or the mean, if that does as well). With folds
+    by time, the latest rows' mean or majority competes for that place too. A model
     that raises an error is listed among the result's ``failures``.
 
     A scorer of scikit-learn's, or a ``metric`` whose name ends in ``score``, is better
@@ -163,7 +168,9 @@ def compare(
     baseline, plain, notes = named.pop(BASELINE, None), problem, problem.notes
     if baseline is None:
         plain = Problem(np.zeros((len(problem.y), 1)), problem.y, problem.scorer)
-        baseline, note = best_constant(plain, splits, higher_is_better)
+        baseline, note = best_constant(
+            plain, splits, higher_is_better, goes_by_time(cv)
+        )
         notes = (*notes, *note)
     scores = {BASELINE: [_finite_score(plain, baseline, *split) for split in splits]}
 
@@ -205,7 +212,7 @@ class Ranking:
     >>> Ranking(estimates, failures={}).to_frame().round(2)
               mean   low  high  beats baseline  behind best
     tree      0.15  0.05  0.25            True        False
-    baseline  0.50  0.50  0.50           False         True
+    baseline  0.50  0.40  0.60           False         True
     """
 
     estimates: dict[str, Estimate]

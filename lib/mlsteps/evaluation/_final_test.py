@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from mlsteps.arrays import Floats, Integers, Seed, Table
+from mlsteps.arrays import Floats, Integers, Labels, Seed, Table
 from mlsteps.constraints import Integer, constrained
 from mlsteps.evaluation._problem import Groups, Problem
 from mlsteps.evaluation._report import Sentence, figure
-from mlsteps.evaluation._resampling import draw_with_replacement, limits_of
+from mlsteps.evaluation._resampling import RATES, draw_with_replacement, limits_of
 from mlsteps.evaluation._scoring import Metric
 from mlsteps.evaluation._significance import (
     LEVEL,
@@ -22,8 +22,6 @@ from mlsteps.evaluation._significance import (
     wilson_interval,
     wilson_limit,
 )
-
-_RATES = ("error rate", "accuracy")
 
 
 @dataclass(frozen=True, repr=False)
@@ -67,7 +65,8 @@ def final_test(
     An error rate or an accuracy on independent rows gets Wilson's interval. Otherwise
     the test rows, or their groups, are resampled to find the standard error. A share,
     such as recall or ROC AUC, then gets Wilson's interval for as many examples as have
-    that standard error. Any other measure gets a t interval, corrected for skew.
+    that standard error. Any other measure gets a t interval, corrected for skew. Either
+    is widened, if need be, to hold the middle of the resampled scores.
     ``metric`` and ``groups`` are those of ``cross_validate``.
 
     >>> from mlsteps.evaluation import DummyClassifier
@@ -86,7 +85,7 @@ def final_test(
 
     score = score_on(np.arange(n))
     result = partial(FinalScore, problem.measure, score, n=n, confidence=confidence)
-    if units is None and problem.measure in _RATES:
+    if units is None and problem.measure in RATES:
         wilson = wilson_interval(score, n, confidence=confidence)
         return result(wilson.low, wilson.high, method="Wilson")
 
@@ -99,32 +98,40 @@ def final_test(
     least, most = limits_of(problem.measure, np.append(scores, score))
     if k == 1:  # One row, or one group, cannot show how another would differ.
         return result(least, most, method="bootstrap")
-    if math.isinf(least) and math.isinf(most):  # Claim no value that may be impossible.
-        least, most = min(score, scores.min()), max(score, scores.max())
     t, variance = critical_value(confidence, k - 1), scores.var() * k / (k - 1)
-    if (least, most) == (0, 1):
-        size = _effective_size(problem, units, score, variance)
+    if (least, most) == (0, 1) or (problem.has_classes and score == most == 1):
+        is_precision = problem.measure.startswith("precision")
+        classes = recorded.predict(np.arange(n)) if is_precision else problem.y
+        size = _effective_size(problem, units, classes, score, variance)
         low, high = (wilson_limit(score * size, size, z) for z in (-t, t))
     else:
         jackknife = (np.flatnonzero(units % 100 != i) for i in range(min(k, 100)))
         skew = _skewness(score - scores_on(jackknife))
         low, high = (score - _hall(z, skew) * math.sqrt(variance) for z in (t, -t))
-    low, high = np.clip([low, high], [least, score], [score, most]).tolist()
-    return result(low, high, method="bootstrap")
+        # Only a loss has a long tail that the resamples cannot reach. For a measure of
+        # unknown range, or at the top of R², a value beyond them may be impossible.
+        if 0 not in (least, most):
+            least = scores.min() if math.isinf(most) else least
+            most = scores.max()
+    middle = np.quantile(scores, [(1 - confidence) / 2, (1 + confidence) / 2])
+    ends = [score, *middle, max(low, least), min(high, most)]
+    return result(float(min(ends)), float(max(ends)), method="bootstrap")
 
 
 def _effective_size(
-    problem: Problem, units: Integers, share: float, variance: float
+    problem: Problem, units: Integers, classes: Labels, share: float, variance: float
 ) -> float:
     """How many independent examples would measure a share with this variance."""
-    counts = pd.Series(units).groupby(problem.y).nunique()  # for each class
     if variance < 1e-20 or share in (0, 1):  # A flawless sample has no spread to show.
-        return float(units.max() + 1 if problem.measure in _RATES else counts.min())
-    size = share * (1 - share) / variance
+        if problem.measure in RATES:
+            return float(units.max() + 1)
+        counts = pd.Series(units).groupby(classes).nunique()
+        return float(counts.min()) if len(counts) > 1 else 1e-9
+    size, counts = share * (1 - share) / variance, pd.Series(classes).value_counts()
     if problem.measure == "ROC AUC" and len(counts) == 2:
         # A few positives that all rank high look surer than they are. Allow them what
         # m positives are worth in a random ranking, whose variance is about 1 / 12m.
-        return float(min(size, 3 * np.unique(problem.y, return_counts=True)[1].min()))
+        return float(min(size, 3 * counts.min()))
     return size
 
 

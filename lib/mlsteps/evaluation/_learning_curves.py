@@ -101,8 +101,12 @@ def learning_curve(
 def _score_both(
     problem: Problem, model: Any, train: Integers, test: Integers
 ) -> tuple[float, float]:
-    fitted = problem.fit(model, train)
-    return problem.evaluate(fitted, train), problem.evaluate(fitted, test)
+    try:
+        fitted = problem.fit(model, train)
+        return problem.evaluate(fitted, train), problem.evaluate(fitted, test)
+    except ValueError as error:
+        error.add_note(f"This was at {len(train)} rows. For more, set train_sizes.")
+        raise
 
 
 def _stratified_shuffle(

@@ -14,7 +14,11 @@ from mlsteps.constraints import Integer, constrained
 from mlsteps.evaluation._problem import Folds, Groups, Problem
 from mlsteps.evaluation._report import Sentence, figure
 from mlsteps.evaluation._scoring import Metric
-from mlsteps.evaluation._significance import corrected_standard_error, critical_value
+from mlsteps.evaluation._significance import (
+    corrected_standard_error,
+    critical_value,
+    wilson_interval,
+)
 from mlsteps.evaluation._splitters import (
     BaseSplitter,
     ShuffleSplit,
@@ -23,6 +27,8 @@ from mlsteps.evaluation._splitters import (
 )
 from mlsteps.parallel import repeat
 
+#: The measures that count examples, each right or wrong.
+RATES = ("error rate", "accuracy")
 # Words in the name of a measure that tell its range.
 _SHARES = {"accuracy", "auc", "precision", "recall", "specificity", "f1", "fbeta"}
 _AT_MOST_ONE = {"r2", "d2", "explained", "kappa", "corrcoef"}
@@ -76,7 +82,15 @@ def mean_and_interval(own: Estimate, confidence: float) -> tuple[float, float, f
     spread = corrected_standard_error(own.scores, own.n_train, own.n_test)
     margin = critical_value(confidence, len(own.scores) - 1) * spread
     least, most = limits_of(own.measure, own.scores)
-    return own.mean, max(own.mean - margin, least), min(own.mean + margin, most)
+    low, high = max(own.mean - margin, least), min(own.mean + margin, most)
+    if own.measure in RATES and (least, most) == (0, 1):
+        # Folds that happen to agree, as flawless ones do, make the rate no surer than
+        # one test on all their rows would.
+        n = min(len(own.scores) * own.n_test, own.n_train + own.n_test)
+        wilson = wilson_interval(own.mean, round(n), confidence=confidence)
+        if 2 * margin < wilson.high - wilson.low:
+            low, high = wilson.low, wilson.high
+    return own.mean, low, high
 
 
 def limits_of(measure: str, scores: Floats) -> tuple[float, float]:

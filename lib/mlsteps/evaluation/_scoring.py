@@ -78,7 +78,7 @@ class Scorer:
     def is_better_when_higher(self, stated: bool | None = None) -> bool:
         if stated is not None:
             return stated
-        if self.takes_model:  # scikit-learn's scorers negate their losses.
+        if self.takes_model or self.name.startswith("neg_"):  # It negates a loss.
             return True
         is_reward = self.name.endswith(("score", "corrcoef"))
         words = set(self.name.split("_"))
@@ -137,7 +137,13 @@ class Scorer:
         return table.reindex(columns=self.classes, fill_value=lowest).to_numpy()
 
 
+def _neg_log_loss(y_true: Labels, y_proba: Floats, labels: Any = None) -> float:
+    return -float(sklearn.metrics.log_loss(y_true, y_proba, labels=labels))
+
+
 def _named_scorer(name: str) -> Any:
+    if name == "neg_log_loss":  # scikit-learn's own fails on rows that lack a class.
+        return _neg_log_loss
     names = sklearn.metrics.get_scorer_names()
     if name not in names:
         nearest = get_close_matches(name.lower(), names, n=1, cutoff=0.4)

@@ -419,6 +419,11 @@ class TimeSeriesSplit(BaseSplitter):
         return cuts
 
 
+def goes_by_time(cv: object) -> bool:
+    """Whether it is our split by time, or scikit-learn's."""
+    return type(cv).__name__ == TimeSeriesSplit.__name__
+
+
 def time_ranks(time: ArrayLike | None, X: Table) -> Integers:
     """Each row's place among the distinct times."""
     if time is None:

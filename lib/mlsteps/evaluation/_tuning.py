@@ -17,7 +17,12 @@ from mlsteps.evaluation._problem import Folds, Groups, Names, Problem
 from mlsteps.evaluation._report import Sentence, figure
 from mlsteps.evaluation._resampling import Estimate, best_first, mean_and_interval
 from mlsteps.evaluation._scoring import Metric
-from mlsteps.evaluation._splitters import Split, TimeSeriesSplit, time_ranks
+from mlsteps.evaluation._splitters import (
+    Split,
+    TimeSeriesSplit,
+    goes_by_time,
+    time_ranks,
+)
 from mlsteps.parallel import repeat
 
 
@@ -111,7 +116,8 @@ def tune(
         plan = RandomizedSearchCV(model, values, n_iter=n_iter, random_state=seed)
     plan.set_params(scoring=lambda *a: sign * problem.scorer(*a), error_score="raise")
     plan.set_params(refit=lambda results: int(_ranked(results)[0]))
-    search = _Search(problem, plan, inner_cv, _times_of(cv, X), seed)
+    times = time_ranks(getattr(cv, "time", None), X) if goes_by_time(cv) else None
+    search = _Search(problem, plan, inner_cv, times, seed)
     jobs = [*splits, (np.arange(len(problem.y)), None)]
     *scores, final = repeat(
         search.run,
@@ -179,13 +185,6 @@ class _Search:
             f"choose settings by the {part.measure}. Use fewer folds (cv), or another "
             "metric."
         )
-
-
-def _times_of(cv: Folds, X: Table) -> Integers | None:
-    """Each row's time, if ``cv`` is our split by time or scikit-learn's."""
-    if type(cv).__name__ != TimeSeriesSplit.__name__:
-        return None
-    return time_ranks(getattr(cv, "time", None), X)
 
 
 def _full_name(model: Any, name: str) -> str:
