@@ -97,3 +97,11 @@ def test_a_later_table_may_write_no_where_training_left_a_blank(tick, no):
     boxes = pd.DataFrame({"smoker": [tick] * 20 + [None] * 20})
     tree = trees.DecisionTreeRegressor().fit(boxes, [3] * 20 + [1] * 20)
     assert tree.predict(pd.DataFrame({"smoker": [no, tick]})).tolist() == [1, 3]
+
+
+@pytest.mark.parametrize("tick", [1, True])
+def test_a_tick_that_is_later_written_as_text_is_refused(tick):
+    boxes = pd.DataFrame({"smoker": [tick] * 20 + [None] * 20})
+    tree = trees.DecisionTreeRegressor().fit(boxes, [3] * 20 + [1] * 20)
+    with pytest.raises(ValueError, match="now holds 'x'"):
+        tree.predict(pd.DataFrame({"smoker": ["x"]}))

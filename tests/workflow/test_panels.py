@@ -96,3 +96,25 @@ MIXED = np.random.default_rng(2).permutation(STORE)
 def test_the_advice_on_a_column(columns, advice):
     report = str(Study(sales()[["price", "sold"]].assign(**columns), "sold"))
     assert report.endswith(f"{advice}." if advice else "10 folds.")
+
+
+def test_the_refitted_model_is_refused_a_test():
+    study = Study(sales(), "sold")
+    with pytest.raises(ValueError, match="has seen the test rows"):
+        study.test(study.refit(trees.DecisionTreeRegressor()))
+
+
+def test_a_kept_measurement_stays_a_number():
+    table = sales().assign(ID=lambda t: t.store_id / 8)  # An inner diameter.
+    assert Study(table, "sold", keep="ID", time="year").X.ID.dtype == float
+
+
+def test_a_column_that_was_empty_in_training_changes_no_prediction():
+    X = pd.DataFrame({"income": np.nan, "x": np.linspace(0, 1, 30)})
+    encoder = on_numbers(None)[0].fit(X)
+    assert not encoder.transform(X.assign(income=50_000.0))[:, 0].any()
+
+
+def test_time_and_groups_are_offered_as_alternatives():
+    table = sales().rename(columns={"store_id": "firm"})
+    assert "groups='firm' instead" in str(Study(table, "sold"))

@@ -54,9 +54,10 @@ def test_the_test_set_shares_no_client_copy_or_day_with_the_rest():
     assert abs(len(study.y_test) - 80) < 5
 
 
-def test_a_rare_class_is_in_every_fold():
-    study = Study(LOANS.assign(late=np.arange(N) % 80 == 0), "late", random_state=0)
-    assert (study.y_test.sum(), study.cv.n_splits) == (1, 4)
+@pytest.mark.parametrize(("every", "locked", "folds"), [(80, 1, 3), (20, 4, 5)])
+def test_a_rare_class_is_in_every_fold_and_thrice_if_possible(every, locked, folds):
+    study = Study(LOANS.assign(late=np.arange(N) % every == 0), "late", random_state=0)
+    assert (study.y_test.sum(), study.cv.n_splits) == (locked, folds)
     assert not study.compare({"Bayes": bayes.NaiveBayes()}, progress=False).failures
 
 

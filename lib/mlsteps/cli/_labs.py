@@ -236,7 +236,7 @@ def _return(options: argparse.Namespace) -> int:
     files = fill(book, sheet, _say, options.column, options.replace)
     write_results(book, _say, files)
     if sheet.system == "moodle":
-        _say("Upload the worksheet first. After the zip, Moodle would skip its grades.")
+        _say("Moodle skips the worksheet's grades if the zip is uploaded before it.")
     return wrote([book.results / name for name in files])
 
 

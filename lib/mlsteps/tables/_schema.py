@@ -250,8 +250,9 @@ def _encode(column: Column, cells: "pd.Series[Any]") -> Floats:
     except TypeError:
         raise _unusable(column.name, cells.dropna()) from None
     values = distinct.tolist()
-    was_text = {isinstance(level, str) for level in column.levels}
-    was_boolean = all(isinstance(level, bool) for level in column.levels)
+    written = column.levels[:1] if column.is_tick_box else column.levels
+    was_text = {isinstance(level, str) for level in written}
+    was_boolean = all(isinstance(level, bool) for level in written)
     code_of = {level: code for code, level in enumerate(column.levels)}
     if column.is_tick_box and 1 in code_of:  # Then 0 or False is no tick either.
         code_of[0] = code_of[_BLANK]
@@ -260,6 +261,8 @@ def _encode(column: Column, cells: "pd.Series[Any]") -> Floats:
         code_of |= {float(np.float32(level)): code_of[level] for level in floats}
     bins = [level for level in column.levels if isinstance(level, pd.Interval)]
     for value in values if column.levels else ():
+        if column.is_tick_box and value == _BLANK:
+            continue
         if bins and value not in code_of and _cuts_across(bins, value):
             raise ValueError(
                 f"Column {column.name!r} held intervals such as {bins[0]} in training, "

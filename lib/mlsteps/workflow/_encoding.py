@@ -28,7 +28,7 @@ class NumericEncoder(TransformerMixin, BaseEstimator):
         numbers, codes = self._parts(X)
         known = np.maximum(np.sum(~np.isnan(numbers), axis=0), 1)
         self.means_ = np.nansum(numbers, axis=0) / known
-        self.constant_ = np.fmin.reduce(numbers) == np.fmax.reduce(numbers)
+        self.constant_ = ~(np.fmin.reduce(numbers) < np.fmax.reduce(numbers))
         self.marked_ = np.flatnonzero(np.isnan(numbers).sum(axis=0) >= FEWEST_GAPS)
         n_many = sum(
             len(c.levels or ()) >= _MOST_CATEGORIES for c in self.schema_.columns

@@ -14,7 +14,7 @@ from mlsteps.tables import Schema
 _TIMES = {"year", "yr", "date", "timestamp", "年", "年份", "日期"}
 _SUBJECTS = {"subject", "patient", "participant", "person", "respondent", "student"}
 _SUBJECTS |= {"customer", "client", "user", "firm", "company", "household", "speaker"}
-_CODES = {"code", "zip", "zipcode", "postcode", "fips", "邮编"}
+_CODES = {"id", "code", "zip", "zipcode", "postcode", "fips", "邮编"}
 _CODES |= {"store", "shop", "branch", "station", "site", "district", "region"}
 
 
@@ -48,7 +48,9 @@ def _are_years(cells: "pd.Series[Any]") -> bool:
 def subject_column(X: pd.DataFrame) -> Hashable | None:
     """A column that seems to say whom or what each of several rows describes."""
     repeating = {
-        name: cells for name, cells in X.items() if 10 <= cells.nunique() < 0.9 * len(X)
+        name: cells
+        for name, cells in X.items()
+        if 10 <= cells.dropna().astype(str).nunique() < 0.9 * len(X)
     }
     named = (name for name in repeating if _last_word(name) in _SUBJECTS)
     in_runs = (name for name, cells in repeating.items() if _comes_in_runs(cells))
@@ -59,7 +61,8 @@ def _comes_in_runs(cells: "pd.Series[Any]") -> bool:
     """Whether it holds labels, each in one block of rows, as a log of visits does."""
     if cells.dtype.kind in "fiumM" or _first_date(cells):
         return False
-    return bool(cells.nunique() == cells.dropna().ne(cells.dropna().shift()).sum())
+    labels = cells.dropna().astype(str)
+    return bool(labels.nunique() == labels.ne(labels.shift()).sum())
 
 
 def code_columns(X: pd.DataFrame) -> list[Hashable]:
@@ -69,9 +72,13 @@ def code_columns(X: pd.DataFrame) -> list[Hashable]:
         for name, cells in X.items()
         if _last_word(name) in _CODES
         and cells.dtype.kind in "fiu"
-        and cells.nunique() > 2
-        and (cells.dropna() % 1 == 0).all()
+        and 2 < cells.nunique() < cells.count()
+        and not _has_fractions(cells)
     ]
+
+
+def _has_fractions(cells: "pd.Series[Any]") -> bool:
+    return cells.dtype.kind == "f" and bool((cells.dropna() % 1 != 0).any())
 
 
 def _last_word(name: Hashable) -> str:
@@ -89,4 +96,5 @@ def recurring_identifiers(X: pd.DataFrame, times: "pd.Series[Any]") -> list[Hash
         first = when.groupby(pd.factorize(cells)[0]).transform("first")
         return bool(((when != first) & cells.notna().to_numpy()).mean() > 0.7)
 
-    return [name for name in X if is_named_as_identifier(name) and recurs(X[name])]
+    named = [name for name in X if is_named_as_identifier(name)]
+    return [name for name in named if recurs(X[name]) and not _has_fractions(X[name])]

@@ -14,7 +14,6 @@ from mlsteps.evaluation import (
     Problem,
     Sentence,
     column_of,
-    is_named_as_identifier,
     require_columns,
 )
 from mlsteps.workflow import _roles
@@ -45,7 +44,8 @@ class Study(Sentence):
     A target of fractions, or of more than ten different numbers, makes the ``task``
     regression, and the default ``metric`` the mean absolute error. For classes it is
     the error rate or, if one of two classes has under a fifth of the rows, the area
-    under the ROC curve. A rare class lowers the number of folds, so that each has it.
+    under the ROC curve. A rare class lowers the number of folds, so that each has three
+    of it if possible.
 
     >>> from mlsteps import datasets, trees
     >>> table = pd.concat(datasets.load("iris"), axis=1).assign(id=range(150))
@@ -101,13 +101,8 @@ class Study(Sentence):
         self._baseline = (
             evaluation.DummyClassifier() if classify else evaluation.DummyRegressor()
         )
-        recurring = [] if times is None else _roles.recurring_identifiers(X, times)
-        kept = [name for name in X if name in (*kept, *recurring, time)]
-        self._codes = [
-            name
-            for name in kept
-            if is_named_as_identifier(name) and name != time and not X[name].is_unique
-        ]
+        self._codes = [] if times is None else _roles.recurring_identifiers(X, times)
+        kept = [name for name in X if name in (*kept, *self._codes, time)]
         X = X.astype(dict.fromkeys(self._codes, "category"))
         together = self._as_groups(group_of)
         problem = Problem.of(self._baseline, X, y, self.metric, together, kept)
@@ -130,6 +125,7 @@ class Study(Sentence):
         self.X, self.y = X.iloc[train], y.iloc[train]
         self.X_test, self.y_test = X.iloc[test], y.iloc[test]
         self._whole = X, y
+        self._refitted: list[Any] = []
         self._labeled = attributes.iloc[train]
         self._groups = None if units is None else units[train]
         self._test_groups = None if units is None else units[test]
@@ -151,6 +147,9 @@ class Study(Sentence):
         most = min(most, len(np.unique(units)))
         if times is not None:
             most = min(most, times.nunique() - 1)
+        if self.y.nunique() == 2 and self._measure not in ("error rate", "accuracy"):
+            # Scores from one or two rows of a class are too skewed for a t test.
+            most = min(most, max(self.y.value_counts().min() // 3, 3))
         for k in range(max(most, 2), 1, -1):
             cv: Any
             if times is not None:
@@ -228,6 +227,11 @@ class Study(Sentence):
 
     def test(self, fitted: Any) -> evaluation.FinalScore:
         """``evaluation.final_test`` on the locked rows. Call it once, at the end."""
+        if any(fitted is model for model in self._refitted):
+            raise ValueError(
+                "This model came from refit, so it has seen the test rows. Test the "
+                "one that was fitted without them."
+            )
         return evaluation.final_test(
             fitted,
             self.X_test,
@@ -239,19 +243,21 @@ class Study(Sentence):
 
     def refit(self, model: Any) -> Any:
         """After the test, a copy of ``model`` fitted to every row, to be put to use."""
-        return clone(model, safe=False).fit(*self._whole)
+        self._refitted.append(fresh := clone(model, safe=False))
+        fresh.fit(*self._whole)
+        return fresh
 
     def _advice(self) -> Iterator[str]:
         """On the columns that may need an argument which only the user can give."""
-        if self._time_name is None and (time := _roles.time_column(self.X)):
+        is_random = self._time_name is None
+        if time := _roles.time_column(self.X) if is_random else None:
             yield f"The split is random. To predict later rows, pass time={time!r}."
-        is_plain = self._time_name is None and self._group_name is None
-        seen = self._whole[0].drop(columns=self._codes)
-        subject = _roles.subject_column(seen) if is_plain else None
-        if subject and not any("pass groups='" in note for note in self._notes):
+        is_told = any("pass groups='" in note for note in self._notes)
+        is_plain = is_random and self._group_name is None and not is_told
+        if subject := _roles.subject_column(self._whole[0]) if is_plain else None:
             yield (
-                f"Values of {subject!r} repeat. If you will predict for new ones, "
-                f"pass groups={subject!r}."
+                f"Values of {subject!r} repeat. To predict for new ones, pass "
+                f"groups={subject!r}{' instead' if time else ''}."
             )
         if codes := _roles.code_columns(self.X):
             yield (
