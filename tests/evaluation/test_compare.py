@@ -253,3 +253,22 @@ def test_flawless_folds_do_not_prove_an_error_rate_of_zero():
         row = compare({"Bayes": GaussianNB()}, apart, labels).to_frame().loc["Bayes"]
     wilson = stats.binomtest(0, 60).proportion_ci(method="wilson")
     assert (row["low"], row["high"]) == pytest.approx(wilson)
+
+
+def test_the_order_of_a_years_rows_does_not_change_the_baseline():
+    year = np.repeat(range(4), 30)
+    sales = 5 * year + np.tile(np.linspace(-1, 1, 30), 4)  # sorted within each year
+    cv = evaluation.TimeSeriesSplit(3, time=year)
+    found = compare({"line": LinearRegression()}, sales[:, None] ** 2, sales, cv=cv)
+    assert found.estimates["baseline"].mean == pytest.approx(25 + sales[:30].var())
+
+
+def test_by_time_the_baselines_probabilities_follow_a_drift_too():
+    rng = np.random.default_rng(0)
+    labels = rng.random(3000) < np.linspace(0.15, 0.85, 3000)
+    options = {"metric": "neg_log_loss", "cv": TimeSeriesSplit(5)}
+    found = compare(
+        {"past": DummyClassifier()}, rng.random((3000, 1)), labels, **options
+    )
+    assert found.best == "baseline"
+    assert found.estimates["baseline"].mean > found.estimates["past"].mean + 0.02

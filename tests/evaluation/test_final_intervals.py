@@ -134,3 +134,11 @@ def test_the_log_loss_by_name_survives_a_resample_without_the_rare_class():
     model = evaluation.DummyClassifier().fit(X, y)
     found = evaluation.final_test(model, X, y, metric="neg_log_loss", n_resamples=20)
     assert found.score == pytest.approx(-stats.entropy([10, 9, 1]))
+
+
+@pytest.mark.parametrize("metric", [evaluation.recall_score, "recall", "f1_weighted"])
+def test_a_flawless_score_on_many_positives_is_sure_however_few_the_negatives(metric):
+    y = np.repeat([1, 0], [200, 3])
+    result = scored(y - np.linspace(0.1, 0.9, 203), y, metric=metric, n_resamples=20)
+    wilson = stats.binomtest(200, 200).proportion_ci(method="wilson")
+    assert result.low == pytest.approx(wilson.low, abs=0.001)

@@ -158,3 +158,15 @@ def test_the_dependence_on_a_tick_box_shows_the_blank_too():
     tree = trees.DecisionTreeRegressor().fit(boxes, [3] * 20 + [1] * 20)
     found = evaluation.partial_dependence(tree, boxes, "smoker")
     assert found["prediction"].to_dict() == {"x": 3, "(blank)": 1}
+
+
+def test_the_interval_of_a_doubtful_column_reaches_below_zero():
+    """Even if shuffling it happens to cost something in both of two folds."""
+    rng = np.random.default_rng(0)
+    table = rng.normal(size=(60, 12))
+    target = table.sum(axis=1) + rng.normal(size=60)
+    found = evaluation.column_importances(
+        LinearRegression(), table, target, cv=2, random_state=0
+    )
+    assert (found["low"] < 0).any()
+    assert (found["low"] + found["high"]).tolist() == pytest.approx(2 * found["mean"])

@@ -22,43 +22,50 @@ from mlsteps.evaluation._splitters import Split
 def best_constant(
     problem: Problem, splits: list[Split], higher_is_better: bool, by_time: bool
 ) -> tuple[Any, list[str]]:
-    """The model, and a note if it is neither the majority class nor the mean."""
-    scorer = problem.scorer
-    if scorer.methods == ("decision_function",):
+    """The model, and a note if it is neither the majority class nor the mean.
+
+    ``by_time`` says that the only column of X is the time.
+    """
+    if problem.scorer.methods == ("decision_function",):
         return _MajorityMargin(), []
     usual = DummyClassifier() if problem.has_classes else DummyRegressor()
-    if scorer.methods:
-        return usual, []
-
-    def best_of(others: list[Any], splits: list[Split]) -> Any:
-        scores = {}
-        for model in (usual, *others):
-            # A measure may be undefined for some constants, as precision is for "no".
-            with warnings.catch_warnings(action="ignore"), suppress(Exception):
-                score = np.mean([problem.score(model, *split) for split in splits])
-                if np.isfinite(score):
-                    scores[model] = float(score)
-        if usual not in scores:
-            return usual  # The caller's own attempt will say what is wrong.
-        return [*scores][best_first([*scores.values()], higher_is_better)[0]]
-
-    others: list[Any] = [_OneClass(label) for label in scorer.classes]
-    if not problem.has_classes:
-        shares = sorted(range(5, 100, 5), key=lambda percent: abs(percent - 50))
-        others = [_Percentile(percent) for percent in shares]
     rows = np.arange(len(problem.y))
-    rivals = [best_of(others, [(rows, rows)])]
-    if problem.has_classes:
+    others: list[Any]
+    if problem.scorer.methods:  # Of all constant probabilities, the shares are best.
+        plain, others = [usual], []
+    elif problem.has_classes:
         # Between equal classes, a training part's majority is the test part's minority.
-        rivals.insert(0, _OneClass(problem.fit(usual, rows).predict([[0]]).item()))
+        majority = _OneClass(problem.fit(usual, rows).predict([[0]]).item())
+        plain, others = [usual, majority], [*map(_OneClass, problem.scorer.classes)]
+    else:
+        percents = sorted(range(5, 100, 5), key=lambda percent: abs(percent - 50))
+        plain, others = [usual], [*map(_Percentile, percents)]
+
+    # What suits all the rows may not suit the splits, as when they follow a trend.
+    rivals = [_best(problem, [usual, *others], [(rows, rows)], higher_is_better)]
     if by_time:  # A drifting target lets a model beat the past by the date alone.
         rivals.append(_LatestClass() if problem.has_classes else _LatestMean())
-    # What suits all the rows may not suit the splits, as when they follow a trend.
-    best = best_of([rival for rival in rivals if rival is not usual], splits)
-    if best is usual or (problem.has_classes and best is rivals[0]):
+    best = _best(problem, [*plain, *rivals], splits, higher_is_better)
+    if best in plain:
         return best, []
     beaten = "the majority class" if problem.has_classes else "the mean"
     return best, [f"The baseline answers {best}, which scores better than {beaten}."]
+
+
+def _best(
+    problem: Problem, models: list[Any], splits: list[Split], higher_is_better: bool
+) -> Any:
+    """Of equals, the earliest."""
+    scores = {}
+    for model in dict.fromkeys(models):
+        # A measure may be undefined for some constants, as precision is for "no".
+        with warnings.catch_warnings(action="ignore"), suppress(Exception):
+            score = np.mean([problem.score(model, *split) for split in splits])
+            if np.isfinite(score):
+                scores[model] = float(score)
+    if models[0] not in scores:
+        return models[0]  # The caller's own attempt will say what is wrong.
+    return [*scores][best_first([*scores.values()], higher_is_better)[0]]
 
 
 @dataclass(eq=False, repr=False)
@@ -88,22 +95,25 @@ class _Percentile(DummyRegressor):
 
 class _LatestClass(DummyClassifier):
     def fit(self, X: Table, y: ArrayLike) -> Self:
-        return super().fit(_latest(X), _latest(y))
+        return super().fit(*_latest(X, y))
 
     def __str__(self) -> str:
-        return "the majority of the latest tenth of the training rows"
+        return "from the latest tenth of the training rows"
 
 
 class _LatestMean(DummyRegressor):
     def fit(self, X: Table, y: ArrayLike) -> Self:
-        return super().fit(_latest(X), _latest(y))
+        return super().fit(*_latest(X, y))
 
     def __str__(self) -> str:
         return "the mean of the latest tenth of the training rows"
 
 
-def _latest(rows: Any) -> Any:
-    return rows[len(rows) * 9 // 10 :]  # A split by time lists its rows in order.
+def _latest(X: Table, y: ArrayLike) -> tuple[Floats, Labels]:
+    """The latest tenth of the rows, and any that share a time with them."""
+    times = np.asarray(X)
+    is_late = times[:, 0] >= np.sort(times[:, 0])[len(times) * 9 // 10]
+    return times[is_late], np.asarray(y)[is_late]
 
 
 class _MajorityMargin(DummyClassifier):

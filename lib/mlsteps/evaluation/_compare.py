@@ -44,7 +44,7 @@ from mlsteps.evaluation._significance import (
 from mlsteps.evaluation._splitters import (
     RepeatedKFold,
     RepeatedStratifiedKFold,
-    goes_by_time,
+    times_of,
 )
 from mlsteps.parallel import repeat
 
@@ -167,10 +167,10 @@ def compare(
     # in y, and every model would fail the same way.
     baseline, plain, notes = named.pop(BASELINE, None), problem, problem.notes
     if baseline is None:
-        plain = Problem(np.zeros((len(problem.y), 1)), problem.y, problem.scorer)
-        baseline, note = best_constant(
-            plain, splits, higher_is_better, goes_by_time(cv)
-        )
+        by_time = (times := times_of(cv, X)) is not None
+        clock = np.zeros(len(problem.y)) if times is None else times
+        plain = Problem(clock[:, None], problem.y, problem.scorer)
+        baseline, note = best_constant(plain, splits, higher_is_better, by_time)
         notes = (*notes, *note)
     scores = {BASELINE: [_finite_score(plain, baseline, *split) for split in splits]}
 

@@ -26,7 +26,8 @@ def find_copies(table: pd.DataFrame, y: Labels) -> Integers | None:
     Rows that agree in every attribute and in the target are copies if the table has
     far more of them than chance would give. Among a few categories it gives many.
     """
-    rows = table.set_axis(range(table.shape[1]), axis=1).assign(y=y)
+    # The copy joins the columns' blocks, which pandas would warn of in a wide table.
+    rows = table.set_axis(range(table.shape[1]), axis=1).copy().assign(y=y)
     # Rows that differ only in the target share a number too. If they did not, a model
     # would be tested on just those rows for which it had learned another answer.
     codes, n = _codes(rows.drop(columns="y")), len(rows)
@@ -38,7 +39,7 @@ def find_copies(table: pd.DataFrame, y: Labels) -> Integers | None:
         return None
     if _are_recurring_cases(codes, _codes(rows[["y"]]), is_distinct):
         return None
-    has_prose = any(_is_prose(cells) for _, cells in table.items())
+    has_prose = any(is_prose(cells) for _, cells in table.items())
     if not has_prose and _may_be_chance(repeats, rows[is_distinct]):
         return None
     return pd.factorize(np.where(is_common, n + np.arange(n), codes))[0]
@@ -137,7 +138,7 @@ def _is_measured(cells: "pd.Series[Any]") -> bool:
     return cells.dtype.kind in "fiuMm" and cells.nunique() > FEW
 
 
-def _is_prose(cells: "pd.Series[Any]") -> bool:
+def is_prose(cells: "pd.Series[Any]") -> bool:
     """Sentences that seldom repeat, which nobody writes twice by chance."""
     if infer_dtype(cells) != "string" or cells.nunique() <= max(FEW, len(cells) / 3):
         return False

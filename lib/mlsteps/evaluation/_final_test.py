@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from mlsteps.arrays import Floats, Integers, Labels, Seed, Table
+from mlsteps.arrays import Floats, Integers, Seed, Table
 from mlsteps.constraints import Integer, constrained
+from mlsteps.evaluation._metric_inputs import positive_class
 from mlsteps.evaluation._problem import Groups, Problem
 from mlsteps.evaluation._report import Sentence, figure
 from mlsteps.evaluation._resampling import RATES, draw_with_replacement, limits_of
@@ -66,7 +67,7 @@ def final_test(
     the test rows, or their groups, are resampled to find the standard error. A share,
     such as recall or ROC AUC, then gets Wilson's interval for as many examples as have
     that standard error. Any other measure gets a t interval, corrected for skew. Either
-    is widened, if need be, to hold the middle of the resampled scores.
+    is widened, if need be, to hold the percentile interval of the resampled scores.
     ``metric`` and ``groups`` are those of ``cross_validate``.
 
     >>> from mlsteps.evaluation import DummyClassifier
@@ -95,44 +96,57 @@ def final_test(
     units = np.arange(n) if units is None else units
     k, rng = int(units.max()) + 1, np.random.default_rng(random_state)
     scores = scores_on(draw_with_replacement(units, rng) for _ in range(n_resamples))
-    least, most = limits_of(problem.measure, np.append(scores, score))
+    limits = limits_of(problem.measure, np.append(scores, score))
     if k == 1:  # One row, or one group, cannot show how another would differ.
-        return result(least, most, method="bootstrap")
+        return result(*limits, method="bootstrap")
     t, variance = critical_value(confidence, k - 1), scores.var() * k / (k - 1)
-    if (least, most) == (0, 1) or (problem.has_classes and score == most == 1):
-        is_precision = problem.measure.startswith("precision")
-        classes = recorded.predict(np.arange(n)) if is_precision else problem.y
-        size = _effective_size(problem, units, classes, score, variance)
+    if limits == (0, 1) or (problem.has_classes and score == limits[1] == 1):
+        size = _effective_size(problem, recorded, units, score, variance)
         low, high = (wilson_limit(score * size, size, z) for z in (-t, t))
     else:
-        jackknife = (np.flatnonzero(units % 100 != i) for i in range(min(k, 100)))
-        skew = _skewness(score - scores_on(jackknife))
+        # The jackknife leaves out one part at a time. A hundred parts are enough.
+        without = (np.flatnonzero(units % 100 != part) for part in range(min(k, 100)))
+        skew = _skewness(score - scores_on(without))
         low, high = (score - _hall(z, skew) * math.sqrt(variance) for z in (t, -t))
-        # Only a loss has a long tail that the resamples cannot reach. For a measure of
-        # unknown range, or at the top of R², a value beyond them may be impossible.
-        if 0 not in (least, most):
-            least = scores.min() if math.isinf(most) else least
-            most = scores.max()
-    middle = np.quantile(scores, [(1 - confidence) / 2, (1 + confidence) / 2])
-    ends = [score, *middle, max(low, least), min(high, most)]
+    least, most = _possible_range(limits, scores)
+    percentiles = np.quantile(scores, [(1 - confidence) / 2, (1 + confidence) / 2])
+    ends = [score, *percentiles, max(low, least), min(high, most)]
     return result(float(min(ends)), float(max(ends)), method="bootstrap")
 
 
+def _possible_range(limits: tuple[float, float], scores: Floats) -> tuple[float, float]:
+    """A share or a loss may lie far beyond the resampled scores. Others may not."""
+    if 0 in limits:
+        return limits
+    is_r2_or_kappa = limits[1] == 1  # Their long tail points downward.
+    return -math.inf if is_r2_or_kappa else scores.min(), scores.max()
+
+
 def _effective_size(
-    problem: Problem, units: Integers, classes: Labels, share: float, variance: float
+    problem: Problem, model: "_Recorded", units: Integers, share: float, variance: float
 ) -> float:
     """How many independent examples would measure a share with this variance."""
     if variance < 1e-20 or share in (0, 1):  # A flawless sample has no spread to show.
-        if problem.measure in RATES:
-            return float(units.max() + 1)
-        counts = pd.Series(units).groupby(classes).nunique()
-        return float(counts.min()) if len(counts) > 1 else 1e-9
-    size, counts = share * (1 - share) / variance, pd.Series(classes).value_counts()
+        return max(_count_evidence(problem, model, units), 1e-9)  # None gives 0 to 1.
+    size, counts = share * (1 - share) / variance, pd.Series(problem.y).value_counts()
     if problem.measure == "ROC AUC" and len(counts) == 2:
         # A few positives that all rank high look surer than they are. Allow them what
         # m positives are worth in a random ranking, whose variance is about 1 / 12m.
         return float(min(size, 3 * counts.min()))
     return size
+
+
+def _count_evidence(problem: Problem, model: "_Recorded", units: Integers) -> int:
+    """The rows, or groups, that a share is a share of: for recall, the positives."""
+    measure, scorer, labels = problem.measure, problem.scorer, problem.y
+    if measure in RATES or measure.endswith(("micro", "weighted")):
+        return int(units.max()) + 1
+    if measure.startswith("precision"):
+        labels = model.predict(np.arange(len(units)))
+    counts = pd.Series(units).groupby(labels).nunique()
+    if measure in ("precision", "recall", "f1") and len(scorer.classes) == 2:
+        return int(counts.get(positive_class(scorer.function, scorer.classes[1]), 0))
+    return int(counts.min())
 
 
 def _skewness(influences: Floats) -> float:

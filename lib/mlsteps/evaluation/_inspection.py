@@ -70,7 +70,7 @@ def column_importances(
     drops = repeat(_drops, jobs, total=len(jobs), n_jobs=n_jobs, progress=progress)
     sizes = np.mean([[len(a), len(b)] for a, b in splits], axis=0).tolist()
     rows = [
-        mean_and_interval(Estimate("loss", sign * own, *sizes), 0.95)
+        mean_and_interval(Estimate("change", sign * own, *sizes), 0.95)
         for own in np.transpose(drops)
     ]
     table = pd.DataFrame(rows, index=names, columns=["mean", "low", "high"])
@@ -202,8 +202,9 @@ def worst_mistakes(
     """The ``n`` rows that ``model`` gets most wrong when they are held out.
 
     Each row of ``X`` comes after its true value, the prediction, and their difference
-    or the probability given to the truth. A classifier without probabilities lists its
-    mistakes in the table's order. The other arguments are those of ``compare``.
+    or the probability given to the truth, or else the truth's score. A classifier with
+    neither lists its mistakes in the table's order. The other arguments are those of
+    ``compare``.
 
     >>> from mlsteps.evaluation import DummyRegressor
     >>> worst_mistakes(DummyRegressor(), np.zeros((4, 1)), [1, 1, 1, 9], n=1, cv=4)
@@ -221,12 +222,18 @@ def worst_mistakes(
         elif hasattr(fitted, "predict_proba"):
             is_true = problem.y[test][:, None] == np.asarray(fitted.classes_)
             part["P(true)"] = np.sum(fitted.predict_proba(rows) * is_true, axis=1)
+        elif hasattr(fitted, "decision_function"):
+            is_true = problem.y[test][:, None] == np.asarray(fitted.classes_)
+            scores = np.asarray(fitted.decision_function(rows))
+            scores = np.column_stack([-scores, scores]) if scores.ndim == 1 else scores
+            if scores.shape == is_true.shape:  # and so not one for each pair of classes
+                part["score(true)"] = np.sum(scores * is_true, axis=1)
         parts.append(part[part["true"] != part["predicted"]])
     wrong = pd.concat(parts).sort_index()
     if "error" in wrong:
         wrong = wrong.sort_values("error", key=lambda e: -e.abs(), kind="stable")
-    elif "P(true)" in wrong:
-        wrong = wrong.sort_values("P(true)", kind="stable")
+    elif wrong.shape[1] > 2:  # by the probability or the score
+        wrong = wrong.sort_values(wrong.columns[2], kind="stable")
     wrong = wrong[~wrong.index.duplicated()].head(n)
     shown = _as_frame(X).iloc[wrong.index]
     joined = pd.concat([t.reset_index(drop=True) for t in (wrong, shown)], axis=1)

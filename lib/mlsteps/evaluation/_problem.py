@@ -13,7 +13,7 @@ from sklearn.base import clone, is_classifier, is_regressor
 
 from mlsteps.arrays import Integers, Labels, Seed, Table
 from mlsteps.constraints import Integer
-from mlsteps.evaluation._copies import are_shared_items, is_copy, join_groups
+from mlsteps.evaluation._copies import are_shared_items, is_copy, is_prose, join_groups
 from mlsteps.evaluation._inputs import (
     classes_in,
     count_rows,
@@ -84,9 +84,10 @@ class Problem:
             copies = None
         problem = cls(X, targets, scorer, codes, copies, identifiers, column)
         if len(problem.hidden) == table.shape[1]:
+            cure = f"To use such a column as a measurement, pass keep={identifiers}."
             raise ValueError(
                 f"X has nothing to learn from: {problem.hidden} can only identify the "
-                f"rows. To use such a column as a measurement, pass keep={identifiers}."
+                f"rows. {problem._advice_on_prose() or cure}"
             )
         return problem
 
@@ -128,6 +129,8 @@ class Problem:
                 f"Left out as identifiers: {', '.join(map(repr, self.identifiers))}. "
                 f"To use one, pass keep={self.identifiers[:1]}."
             )
+        if advice := self._advice_on_prose():
+            notes.append(advice)
         table = view_as_frame(self.X)
         for name in self.identifiers if self.groups is None else []:
             assert table is not None
@@ -145,6 +148,15 @@ class Problem:
             if self.groups is None:
                 notes[-1] += " If the same rows will recur later, pass groups=False."
         return tuple(notes)
+
+    def _advice_on_prose(self) -> str:
+        for name in self.identifiers:
+            if (table := view_as_frame(self.X)) is not None and is_prose(table[name]):
+                return (
+                    f"{name!r} holds sentences, which no learner here reads. Count its "
+                    "words into columns, as scikit-learn's CountVectorizer does."
+                )
+        return ""
 
     def attributes(self, rows: Integers) -> Any:
         """These rows of X, as a model may see them."""

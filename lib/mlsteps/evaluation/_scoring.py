@@ -78,7 +78,7 @@ class Scorer:
     def is_better_when_higher(self, stated: bool | None = None) -> bool:
         if stated is not None:
             return stated
-        if self.takes_model or self.name.startswith("neg_"):  # It negates a loss.
+        if self.takes_model or self.function is _neg_log_loss:  # These negate losses.
             return True
         is_reward = self.name.endswith(("score", "corrcoef"))
         words = set(self.name.split("_"))

@@ -419,9 +419,11 @@ class TimeSeriesSplit(BaseSplitter):
         return cuts
 
 
-def goes_by_time(cv: object) -> bool:
-    """Whether it is our split by time, or scikit-learn's."""
-    return type(cv).__name__ == TimeSeriesSplit.__name__
+def times_of(cv: object, X: Table) -> Integers | None:
+    """Each row's time, if ``cv`` is our split by time or scikit-learn's."""
+    if type(cv).__name__ != TimeSeriesSplit.__name__:
+        return None
+    return time_ranks(getattr(cv, "time", None), X)
 
 
 def time_ranks(time: ArrayLike | None, X: Table) -> Integers:

@@ -20,8 +20,7 @@ from mlsteps.evaluation._scoring import Metric
 from mlsteps.evaluation._splitters import (
     Split,
     TimeSeriesSplit,
-    goes_by_time,
-    time_ranks,
+    times_of,
 )
 from mlsteps.parallel import repeat
 
@@ -116,8 +115,7 @@ def tune(
         plan = RandomizedSearchCV(model, values, n_iter=n_iter, random_state=seed)
     plan.set_params(scoring=lambda *a: sign * problem.scorer(*a), error_score="raise")
     plan.set_params(refit=lambda results: int(_ranked(results)[0]))
-    times = time_ranks(getattr(cv, "time", None), X) if goes_by_time(cv) else None
-    search = _Search(problem, plan, inner_cv, times, seed)
+    search = _Search(problem, plan, inner_cv, times_of(cv, X), seed)
     jobs = [*splits, (np.arange(len(problem.y)), None)]
     *scores, final = repeat(
         search.run,
