@@ -6,7 +6,7 @@ import pytest
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.preprocessing import StandardScaler
 
-from mlsteps import linear, neural, tables, trees, workflow
+from mlsteps import linear, neighbors, neural, tables, trees, workflow
 from mlsteps.workflow import Study, on_numbers
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -118,3 +118,12 @@ def test_a_column_that_was_empty_in_training_changes_no_prediction():
 def test_time_and_groups_are_offered_as_alternatives():
     table = sales().rename(columns={"store_id": "firm"})
     assert "groups='firm' instead" in str(Study(table, "sold"))
+
+
+def test_fifteen_neighbors_can_be_tried_on_ten_months_of_days():
+    days = pd.date_range("2024-01-01", periods=300)
+    table = pd.DataFrame({"day": days, "sold": np.sin(np.arange(300) / 9)})
+    study = Study(table, "sold", time="day")
+    assert "'day' only as elapsed time" in str(study)
+    knn = on_numbers(neighbors.KNeighborsRegressor())
+    assert len(study.tune(knn, {"n_neighbors": [3, 15]}).trials) == 2

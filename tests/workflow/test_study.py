@@ -54,10 +54,9 @@ def test_the_test_set_shares_no_client_copy_or_day_with_the_rest():
     assert abs(len(study.y_test) - 80) < 5
 
 
-@pytest.mark.parametrize(("every", "locked", "folds"), [(80, 1, 3), (20, 4, 5)])
-def test_a_rare_class_is_in_every_fold_and_thrice_if_possible(every, locked, folds):
-    study = Study(LOANS.assign(late=np.arange(N) % every == 0), "late", random_state=0)
-    assert (study.y_test.sum(), study.cv.n_splits) == (locked, folds)
+def test_a_rare_class_is_in_every_fold():
+    study = Study(LOANS.assign(late=np.arange(N) % 80 == 0), "late", random_state=0)
+    assert (study.y_test.sum(), study.cv.n_splits) == (1, 4)
     assert not study.compare({"Bayes": bayes.NaiveBayes()}, progress=False).failures
 
 
@@ -271,7 +270,7 @@ def test_the_first_period_is_long_enough_for_some_patient_to_finish():
     visits = pd.DataFrame({"patient": np.arange(600) // 5, "day": days})
     visits["pressure"] = rng.normal(size=600)
     study = Study(visits, "pressure", groups="patient", time="day")
-    assert 2 < study.cv.n_splits < 10
+    assert study.cv.n_splits == 10
     assert not study.compare({"line": linear.Ridge()}, progress=False).failures
 
 
@@ -298,3 +297,39 @@ def test_a_linear_model_learns_from_a_blank_and_from_a_hundred_stores():
 def test_columns_of_many_categories_share_one_limit():
     X = pd.DataFrame({name: range(300) for name in "ab"}, dtype=str)
     assert workflow.on_numbers(linear.SVC())[0].fit_transform(X).shape == (300, 200)
+
+
+def test_a_model_of_mostly_zero_claims_can_beat_the_baseline():
+    rng = np.random.default_rng(0)
+    risk = rng.random(1500)
+    claims = (rng.random(1500) < 0.45 * risk) * rng.uniform(500, 1500, 1500)
+    study = Study(pd.DataFrame({"risk": risk, "claim": claims}), "claim")
+    ranking = study.compare({"line": linear.LinearRegression()}, progress=False)
+    assert (ranking.measure, ranking.best) == ("root mean squared error", "line")
+    assert "mean absolute" in str(Study(LOANS, "debt"))
+
+
+def test_an_svm_ranks_its_answers_and_its_mistakes_by_its_score():
+    noise = np.random.default_rng(0).logistic(size=N)
+    late = np.where(2 * LOANS.debt + noise > 0, "yes", "no")
+    study = Study(LOANS[["debt"]].assign(late=late), "late")
+    svm = linear.SVC(kernel="linear").fit(study.X, study.y)
+    answers = workflow.predict_table(svm, study.X_test).sort_values("score(yes)")
+    assert answers.debt.is_monotonic_increasing
+    worst = study.mistakes(svm, 5)
+    assert worst["score(true)"].is_monotonic_increasing
+    # The worst mistakes lie farthest from the boundary, which is near a debt of 0.
+    assert worst.debt.abs().min() > study.mistakes(svm, N).debt.abs().median()
+
+
+def test_sentences_are_not_offered_as_a_measurement():
+    table = LOANS.assign(note=[f"Called the client on day {i}" for i in range(N)])
+    assert "'note' holds sentences" in str(Study(table, "late"))
+    with pytest.raises(ValueError, match="holds sentences"):
+        Study(table[["note", "late"]], "late")
+
+
+def test_a_wide_file_is_studied_without_a_warning(tmp_path):
+    wide = pd.DataFrame(np.random.default_rng(0).random((30, 120))).add_prefix("c")
+    wide.to_csv(tmp_path / "wide.csv", index=False)
+    assert Study(tables.read_table(tmp_path / "wide.csv"), "c0").X.shape == (24, 119)

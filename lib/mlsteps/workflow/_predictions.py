@@ -15,6 +15,7 @@ from mlsteps.workflow._saving import load_contents
 def predict_table(model: Any, table: pd.DataFrame) -> pd.DataFrame:
     """``table``, with the prediction and each class's probability in front.
 
+    A model of two classes that has no probabilities, such as an SVM, gives its score.
     The model's columns are found by name, in any order. The others, such as an
     identifier, are carried along, and no row is dropped or moved. A model that was
     fitted without names takes all the columns, in their order.
@@ -38,6 +39,10 @@ def predict_table(model: Any, table: pd.DataFrame) -> pd.DataFrame:
         classes = getattr(model, "classes_", None)  # A mixture numbers its components.
         chances = pd.DataFrame(np.asarray(model.predict_proba(X)), columns=classes)
         answers.update({f"P({label})": p.to_numpy() for label, p in chances.items()})
+    elif (
+        hasattr(model, "decision_function") and len(getattr(model, "classes_", ())) == 2
+    ):
+        answers[f"score({model.classes_[1]})"] = np.asarray(model.decision_function(X))
     while table.columns.isin(list(answers)).any():
         answers = {f"new {name}": values for name, values in answers.items()}
     return pd.DataFrame({**answers, **dict(table.items())}, index=table.index)

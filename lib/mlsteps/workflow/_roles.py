@@ -19,10 +19,14 @@ _CODES |= {"store", "shop", "branch", "station", "site", "district", "region"}
 
 
 def time_column(X: pd.DataFrame) -> Hashable | None:
-    """The latest column of dates, or else of years: that of a sale, not of a birth."""
-    dates = {name: day for name, cells in X.items() if (day := _first_date(cells))}
+    """The latest column of dates, or else of years."""
     years = {name: cells.min() for name, cells in X.items() if _are_years(cells)}
-    starts: dict[Hashable, Any] = dates or years
+    return date_column(X) or max(years, key=years.__getitem__, default=None)
+
+
+def date_column(X: pd.DataFrame) -> Hashable | None:
+    """The one whose dates begin last: those of the sales, and not of the births."""
+    starts = {name: day for name, cells in X.items() if (day := _first_date(cells))}
     return max(starts, key=starts.__getitem__, default=None)
 
 

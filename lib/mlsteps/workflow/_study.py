@@ -1,10 +1,12 @@
 """One table and one question: a locked test set, shared folds, and one measure."""
 
+import math
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from sklearn.base import clone
 
 from mlsteps import evaluation
@@ -23,6 +25,8 @@ from mlsteps.workflow._locking import lock_by_lot, row_names, spelled
 _MOST_NUMBERED_CLASSES = 10
 #: Below this share, always naming the common class has an error that is hard to beat.
 _RARE = 0.2
+#: Folds by time test this share of the rows, which leaves the first one a fair past.
+_TESTED = 2 / 3
 
 
 class Study(Sentence):
@@ -42,10 +46,10 @@ class Study(Sentence):
     such as ``store_id``, whose values recur in time, is then kept, as categories.
 
     A target of fractions, or of more than ten different numbers, makes the ``task``
-    regression, and the default ``metric`` the mean absolute error. For classes it is
-    the error rate or, if one of two classes has under a fifth of the rows, the area
-    under the ROC curve. A rare class lowers the number of folds, so that each has three
-    of it if possible.
+    regression. The default ``metric`` is then the mean absolute error or, for a very
+    skewed target, the root mean squared error. For classes it is the error rate or, if
+    one of two classes has under a fifth of the rows, the area under the ROC curve. A
+    rare class lowers the number of folds, so that each has it.
 
     >>> from mlsteps import datasets, trees
     >>> table = pd.concat(datasets.load("iris"), axis=1).assign(id=range(150))
@@ -146,14 +150,15 @@ class Study(Sentence):
         units = np.arange(len(self.y)) if self._groups is None else self._groups
         most = min(most, len(np.unique(units)))
         if times is not None:
-            most = min(most, times.nunique() - 1)
-        if self.y.nunique() == 2 and self._measure not in ("error rate", "accuracy"):
-            # Scores from one or two rows of a class are too skewed for a t test.
-            most = min(most, max(self.y.value_counts().min() // 3, 3))
+            most = min(most, int(times.nunique() * _TESTED))
         for k in range(max(most, 2), 1, -1):
             cv: Any
             if times is not None:
-                cv = evaluation.TimeSeriesSplit(k, time=times.to_numpy())
+                cv = evaluation.TimeSeriesSplit(
+                    k,
+                    time=times.to_numpy(),
+                    test_size=max(1, int(len(times) * _TESTED / k)),
+                )
             elif self.task == "classification":
                 cv = evaluation.StratifiedKFold(
                     k, shuffle=True, random_state=self._seed
@@ -259,6 +264,11 @@ class Study(Sentence):
                 f"Values of {subject!r} repeat. To predict for new ones, pass "
                 f"groups={subject!r}{' instead' if time else ''}."
             )
+        if day := _roles.date_column(self.X):
+            yield (
+                f"Models see {day!r} only as elapsed time. If the hour, the weekday "
+                "or the month matters, add a column for it."
+            )
         if codes := _roles.code_columns(self.X):
             yield (
                 f"{codes[0]!r} is taken for an amount. If it holds codes, give "
@@ -296,7 +306,8 @@ class Study(Sentence):
         if self.task == "classification" and (absent := {*self.y} - {*self.y_test}):
             names = ", ".join(map(repr, sorted(absent)))
             sentences.append(
-                f"The test set has no row of {names}. Try a larger test_size."
+                f"The test set has no row of {names}. Merge rare classes, or try a "
+                "larger test_size."
             )
         if self._n_unlabeled:
             sentences.append(
@@ -337,7 +348,14 @@ def _read_target(
 
 def _default_metric(y: "pd.Series[Any]", task: str) -> evaluation.Metric:
     if task == "regression":
-        return evaluation.mean_absolute_error
+        # Most models aim at the mean. Where the median has a far lower absolute error,
+        # they would lose to that constant however much they had learned.
+        is_skewed = (y - y.mean()).abs().mean() > 1.1 * (y - y.median()).abs().mean()
+        return root_mean_squared_error if is_skewed else evaluation.mean_absolute_error
     if y.nunique() == 2 and min(s := np.mean(y == y.iloc[0]), 1 - s) < _RARE:
         return evaluation.roc_auc_score
     return evaluation.error_rate
+
+
+def root_mean_squared_error(y_true: ArrayLike, y_pred: ArrayLike) -> float:
+    return math.sqrt(evaluation.mean_squared_error(y_true, y_pred))
