@@ -1,6 +1,7 @@
 """The intervals of final_test, against truths that are known in closed form."""
 
 import warnings
+from functools import partial
 
 import numpy as np
 import pytest
@@ -142,3 +143,20 @@ def test_a_flawless_score_on_many_positives_is_sure_however_few_the_negatives(me
     result = scored(y - np.linspace(0.1, 0.9, 203), y, metric=metric, n_resamples=20)
     wilson = stats.binomtest(200, 200).proportion_ci(method="wilson")
     assert result.low == pytest.approx(wilson.low, abs=0.001)
+
+
+@pytest.mark.parametrize(
+    "metric",
+    [
+        "f1_macro",
+        partial(metrics.f1_score, average="macro"),
+        metrics.make_scorer(metrics.recall_score, pos_label=0),
+    ],
+)
+def test_a_flawless_score_that_rests_on_three_negatives_is_unsure(metric):
+    y = np.repeat([1, 0], [200, 3])
+    with warnings.catch_warnings(action="ignore"):  # Some resamples have no negative.
+        result = scored(
+            y - np.linspace(0.1, 0.9, 203), y, metric=metric, n_resamples=20
+        )
+    assert result.low <= stats.binomtest(3, 3).proportion_ci(method="wilson").low

@@ -127,3 +127,9 @@ def test_fifteen_neighbors_can_be_tried_on_ten_months_of_days():
     assert "'day' only as elapsed time" in str(study)
     knn = on_numbers(neighbors.KNeighborsRegressor())
     assert len(study.tune(knn, {"n_neighbors": [3, 15]}).trials) == 2
+
+
+def test_five_years_give_three_folds_of_a_year_each():
+    study = Study(sales(5), "sold", time="year")
+    tested = [set(study.X.year.iloc[test]) for _, test in study.cv.split(study.X)]
+    assert tested == [{2011}, {2012}, {2013}]

@@ -57,6 +57,7 @@ def test_the_test_set_shares_no_client_copy_or_day_with_the_rest():
 def test_a_rare_class_is_in_every_fold():
     study = Study(LOANS.assign(late=np.arange(N) % 80 == 0), "late", random_state=0)
     assert (study.y_test.sum(), study.cv.n_splits) == (1, 4)
+    assert "only a row or two" in str(study)
     assert not study.compare({"Bayes": bayes.NaiveBayes()}, progress=False).failures
 
 
@@ -305,7 +306,7 @@ def test_a_model_of_mostly_zero_claims_can_beat_the_baseline():
     claims = (rng.random(1500) < 0.45 * risk) * rng.uniform(500, 1500, 1500)
     study = Study(pd.DataFrame({"risk": risk, "claim": claims}), "claim")
     ranking = study.compare({"line": linear.LinearRegression()}, progress=False)
-    assert (ranking.measure, ranking.best) == ("root mean squared error", "line")
+    assert (ranking.measure, ranking.best) == ("mean squared error", "line")
     assert "mean absolute" in str(Study(LOANS, "debt"))
 
 
@@ -317,15 +318,15 @@ def test_an_svm_ranks_its_answers_and_its_mistakes_by_its_score():
     answers = workflow.predict_table(svm, study.X_test).sort_values("score(yes)")
     assert answers.debt.is_monotonic_increasing
     worst = study.mistakes(svm, 5)
-    assert worst["score(true)"].is_monotonic_increasing
+    assert worst["margin"].is_monotonic_increasing
     # The worst mistakes lie farthest from the boundary, which is near a debt of 0.
     assert worst.debt.abs().min() > study.mistakes(svm, N).debt.abs().median()
 
 
 def test_sentences_are_not_offered_as_a_measurement():
     table = LOANS.assign(note=[f"Called the client on day {i}" for i in range(N)])
-    assert "'note' holds sentences" in str(Study(table, "late"))
-    with pytest.raises(ValueError, match="holds sentences"):
+    assert "'note' holds text" in str(Study(table, "late"))
+    with pytest.raises(ValueError, match="holds text"):
         Study(table[["note", "late"]], "late")
 
 

@@ -1,5 +1,6 @@
 """Score a finished model on rows that played no part in making it."""
 
+import inspect
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -144,7 +145,13 @@ def _count_evidence(problem: Problem, model: "_Recorded", units: Integers) -> in
     if measure.startswith("precision"):
         labels = model.predict(np.arange(len(units)))
     counts = pd.Series(units).groupby(labels).nunique()
-    if measure in ("precision", "recall", "f1") and len(scorer.classes) == 2:
+    # A scorer that was made by hand, or a partial, may average or name another class.
+    is_plain = scorer.name == measure or inspect.isfunction(scorer.function)
+    if (
+        measure in ("precision", "recall", "f1")
+        and is_plain
+        and len(scorer.classes) == 2
+    ):
         return int(counts.get(positive_class(scorer.function, scorer.classes[1]), 0))
     return int(counts.min())
 

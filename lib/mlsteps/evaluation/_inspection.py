@@ -202,9 +202,9 @@ def worst_mistakes(
     """The ``n`` rows that ``model`` gets most wrong when they are held out.
 
     Each row of ``X`` comes after its true value, the prediction, and their difference
-    or the probability given to the truth, or else the truth's score. A classifier with
-    neither lists its mistakes in the table's order. The other arguments are those of
-    ``compare``.
+    or the probability given to the truth, or else the truth's score less the highest.
+    A classifier with neither lists its mistakes in the table's order. The other
+    arguments are those of ``compare``.
 
     >>> from mlsteps.evaluation import DummyRegressor
     >>> worst_mistakes(DummyRegressor(), np.zeros((4, 1)), [1, 1, 1, 9], n=1, cv=4)
@@ -227,7 +227,8 @@ def worst_mistakes(
             scores = np.asarray(fitted.decision_function(rows))
             scores = np.column_stack([-scores, scores]) if scores.ndim == 1 else scores
             if scores.shape == is_true.shape:  # and so not one for each pair of classes
-                part["score(true)"] = np.sum(scores * is_true, axis=1)
+                behind = scores - scores.max(axis=1, keepdims=True)
+                part["margin"] = np.sum(behind * is_true, axis=1)
         parts.append(part[part["true"] != part["predicted"]])
     wrong = pd.concat(parts).sort_index()
     if "error" in wrong:

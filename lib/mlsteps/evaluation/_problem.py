@@ -153,8 +153,8 @@ class Problem:
         for name in self.identifiers:
             if (table := view_as_frame(self.X)) is not None and is_prose(table[name]):
                 return (
-                    f"{name!r} holds sentences, which no learner here reads. Count its "
-                    "words into columns, as scikit-learn's CountVectorizer does."
+                    f"{name!r} holds text, whose words no learner here reads. To use "
+                    "them, count them, as scikit-learn's CountVectorizer does."
                 )
         return ""
 

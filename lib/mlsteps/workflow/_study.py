@@ -1,12 +1,10 @@
 """One table and one question: a locked test set, shared folds, and one measure."""
 
-import math
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 from sklearn.base import clone
 
 from mlsteps import evaluation
@@ -47,7 +45,7 @@ class Study(Sentence):
 
     A target of fractions, or of more than ten different numbers, makes the ``task``
     regression. The default ``metric`` is then the mean absolute error or, for a very
-    skewed target, the root mean squared error. For classes it is the error rate or, if
+    skewed target, the mean squared error. For classes it is the error rate or, if
     one of two classes has under a fifth of the rows, the area under the ROC curve. A
     rare class lowers the number of folds, so that each has it.
 
@@ -150,7 +148,8 @@ class Study(Sentence):
         units = np.arange(len(self.y)) if self._groups is None else self._groups
         most = min(most, len(np.unique(units)))
         if times is not None:
-            most = min(most, int(times.nunique() * _TESTED))
+            n = times.nunique()
+            most = min(most, n - 1, max(3, int(n * _TESTED)))
         for k in range(max(most, 2), 1, -1):
             cv: Any
             if times is not None:
@@ -295,6 +294,14 @@ class Study(Sentence):
             sentences.append(
                 f"If {self.target!r} is a rating or an amount, pass task='regression'."
             )
+        if (
+            self._measure == "ROC AUC"
+            and self.y.value_counts().min() < 3 * self.cv.n_splits
+        ):
+            sentences.append(
+                "A fold has only a row or two of the rare class, so a model may be "
+                "called behind the best by chance."
+            )
         if self._group_name:
             sentences.append(f"Rows with the same {self._group_name!r} stay together.")
         if self._n_set_aside:
@@ -350,12 +357,9 @@ def _default_metric(y: "pd.Series[Any]", task: str) -> evaluation.Metric:
     if task == "regression":
         # Most models aim at the mean. Where the median has a far lower absolute error,
         # they would lose to that constant however much they had learned.
-        is_skewed = (y - y.mean()).abs().mean() > 1.1 * (y - y.median()).abs().mean()
-        return root_mean_squared_error if is_skewed else evaluation.mean_absolute_error
+        if (y - y.mean()).abs().mean() > 1.08 * (y - y.median()).abs().mean():
+            return evaluation.mean_squared_error
+        return evaluation.mean_absolute_error
     if y.nunique() == 2 and min(s := np.mean(y == y.iloc[0]), 1 - s) < _RARE:
         return evaluation.roc_auc_score
     return evaluation.error_rate
-
-
-def root_mean_squared_error(y_true: ArrayLike, y_pred: ArrayLike) -> float:
-    return math.sqrt(evaluation.mean_squared_error(y_true, y_pred))
