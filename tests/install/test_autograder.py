@@ -44,14 +44,13 @@ def test_the_scripts_grade_a_lab_where_no_sandbox_works(course):
             notebook.cells.append(new_code_cell(f"open('{root}/{attempt})"))
         (root / "submission").mkdir()
         (root / "submission/02-trees.ipynb").write_bytes(as_file(notebook))
-        subprocess.run(["bash", root / "source/run_autograder"], env=env, check=True)
+        command = ["bash", root / "source/run_autograder"]
+        notes = subprocess.check_output(command, env=env, text=True)
         results = json.loads((root / "results/results.json").read_text())
-    *tests, own_errors, notes = results["tests"]
+    *tests, own_errors = results["tests"]
     assert own_errors["visibility"] == "visible"
     assert own_errors["output"].count("PermissionError") == 2
     assert [test["score"] for test in tests] == [0, 0, 2, 3, 2, 3, 0, 0]
     assert [test["visibility"] for test in tests] == ["visible", "after_published"] * 4
-    assert (
-        "PermissionError: added cell 1 after masking-answer, added cell 2"
-        in notes["output"]
-    )
+    assert "PermissionError: added cell 1 after masking-answer, added cell 2" in notes
+    assert results["stdout_visibility"] == "hidden"
