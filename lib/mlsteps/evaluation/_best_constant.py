@@ -20,11 +20,11 @@ from mlsteps.evaluation._splitters import Split
 
 
 def best_constant(
-    problem: Problem, splits: list[Split], higher_is_better: bool, by_time: bool
+    problem: Problem, splits: list[Split], higher_is_better: bool
 ) -> tuple[Any, list[str]]:
     """The model, and a note if it is neither the majority class nor the mean.
 
-    ``by_time`` says that the only column of X is the time.
+    The only column of X is each row's time, or zeros if the splits do not go by time.
     """
     if problem.scorer.methods == ("decision_function",):
         return _MajorityMargin(), []
@@ -43,7 +43,7 @@ def best_constant(
 
     # What suits all the rows may not suit the splits, as when they follow a trend.
     rivals = [_best(problem, [usual, *others], [(rows, rows)], higher_is_better)]
-    if by_time:  # A drifting target lets a model beat the past by the date alone.
+    if np.any(problem.X):  # If y drifts, the date alone beats the whole past.
         rivals.append(_LatestClass() if problem.has_classes else _LatestMean())
     best = _best(problem, [*plain, *rivals], splits, higher_is_better)
     if best in plain:

@@ -167,10 +167,10 @@ def compare(
     # in y, and every model would fail the same way.
     baseline, plain, notes = named.pop(BASELINE, None), problem, problem.notes
     if baseline is None:
-        by_time = (times := times_of(cv, X)) is not None
+        times = times_of(cv, X)
         clock = np.zeros(len(problem.y)) if times is None else times
         plain = Problem(clock[:, None], problem.y, problem.scorer)
-        baseline, note = best_constant(plain, splits, higher_is_better, by_time)
+        baseline, note = best_constant(plain, splits, higher_is_better)
         notes = (*notes, *note)
     scores = {BASELINE: [_finite_score(plain, baseline, *split) for split in splits]}
 

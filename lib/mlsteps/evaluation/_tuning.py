@@ -17,11 +17,7 @@ from mlsteps.evaluation._problem import Folds, Groups, Names, Problem
 from mlsteps.evaluation._report import Sentence, figure
 from mlsteps.evaluation._resampling import Estimate, best_first, mean_and_interval
 from mlsteps.evaluation._scoring import Metric
-from mlsteps.evaluation._splitters import (
-    Split,
-    TimeSeriesSplit,
-    times_of,
-)
+from mlsteps.evaluation._splitters import Split, TimeSeriesSplit, times_of
 from mlsteps.parallel import repeat
 
 

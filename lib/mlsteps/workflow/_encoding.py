@@ -88,10 +88,11 @@ def on_numbers(model: Any) -> Pipeline:
     """``model`` in a pipeline, behind a step that turns any table into numbers.
 
     Numbers and dates are standardized, with the mean in each gap. A column with ten
-    gaps or more gets a second one that marks them. Categories are one-hot encoded: a
-    gap counts as a category of its own, and the rarest share a column. The limit is
-    200 for one column of many categories, 100 each for two, and never under 50. An
-    unseen category joins the rarest, or else gets only zeros.
+    gaps or more gets a second one that marks them, and one that never varied in
+    training is 0 from then on. Categories are one-hot encoded: a gap counts as a
+    category of its own, and the rarest share a column. The limit is 200 for one column
+    of many categories, 100 each for two, and never under 50. An unseen category joins
+    the rarest, or else gets only zeros.
     ``pipeline[0].get_feature_names_out()`` names the columns that ``pipeline[-1]``, the
     model, was given.
 
